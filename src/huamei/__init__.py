@@ -1,0 +1,1 @@
+"""Mandarin, Cantonese and English text-to-speech."""
