@@ -1,0 +1,7 @@
+"""`python -m huamei` is the `huamei` command."""
+
+import sys
+
+from huamei.cli import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""Sound as NumPy arrays: files, codecs, spectra and the watermark."""
