@@ -1,0 +1,1 @@
+"""Recordings to prepared data: layouts, cleaning, pitch, alignment and a report."""
