@@ -14,13 +14,16 @@ from huamei.audio.resampling import resample
 from huamei.errors import FileError, needs_extra
 
 __all__ = [
+    "AtomicWriter",
     "AudioWriter",
+    "StrPath",
     "atomic_path",
     "audio_format",
     "open_audio",
     "read_audio",
     "resample",
     "write_audio",
+    "writing",
 ]
 
 StrPath = str | os.PathLike[str]
@@ -114,7 +117,7 @@ def atomic_path(path: StrPath) -> Iterator[Path]:
 
     It has the same ending. A link is followed, and a device or pipe is yielded as it is.
     """
-    try:
+    with writing(path):
         try:
             mode = Path(path).stat().st_mode
         except FileNotFoundError:
@@ -139,6 +142,13 @@ def atomic_path(path: StrPath) -> Iterator[Path]:
         finally:
             with suppress(OSError):
                 temporary.unlink()
+
+
+@contextmanager
+def writing(path: StrPath) -> Iterator[None]:
+    """Turn an OSError in the block into a FileError that names `path`."""
+    try:
+        yield
     except BrokenPipeError:
         raise
     except OSError as error:
@@ -155,26 +165,61 @@ def audio_format(path: StrPath) -> str:
     return _FORMATS[path.suffix.lower()]
 
 
-class AudioWriter:
-    """A context manager that writes mono sound piece by piece, in the format of the ending."""
+class AtomicWriter:
+    """A context manager for a file that appears, whole, when the block ends without an error.
 
-    def __init__(self, path: StrPath, rate: int) -> None:
-        self._path, self._rate, self._format = path, rate, audio_format(path)
+    To replace several files together, `finish` them all before the block ends.
+    """
+
+    def __init__(self, path: StrPath) -> None:
+        self.path = path
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
-            temporary = stack.enter_context(atomic_path(self._path))
-            file = stack.enter_context(temporary.open("wb"))
-            self._encoder = Encoder(file, self._format, self._rate)
-            stack.callback(self._encoder.close)
+            temporary = stack.enter_context(atomic_path(self.path))
+            self._closing = ExitStack()
+            stack.push(self._close)
+            self._file = self._closing.enter_context(temporary.open("wb"))
+            self._begin()
             self._stack = stack.pop_all()
         return self
 
-    def write(self, samples: np.ndarray) -> None:
-        self._encoder.write(samples)
+    def finish(self) -> None:
+        """Do all that is left but the renaming. Later calls do nothing."""
+        with writing(self.path), self._closing:
+            if not self._file.closed:
+                self._end()
 
     def __exit__(self, *failure: Any) -> None:
         self._stack.__exit__(*failure)
+
+    def _close(self, failure: type[BaseException] | None, *_: object) -> None:
+        if failure is None:
+            self.finish()
+        with suppress(Exception):  # the first failure is the one to report
+            self._closing.close()
+
+    def _begin(self) -> None:
+        """Start on `_file`, and leave with `_closing` whatever has to be closed before it."""
+
+    def _end(self) -> None:
+        """Write the last of a file that is to be kept."""
+
+
+class AudioWriter(AtomicWriter):
+    """Writes mono sound piece by piece, in the format of the path's ending."""
+
+    def __init__(self, path: StrPath, rate: int) -> None:
+        super().__init__(path)
+        self._rate, self._format = rate, audio_format(path)
+
+    def write(self, samples: np.ndarray) -> None:
+        with writing(self.path):
+            self._encoder.write(samples)
+
+    def _begin(self) -> None:
+        self._encoder = Encoder(self._file, self._format, self._rate)
+        self._closing.callback(self._encoder.close)
 
 
 def write_audio(path: StrPath, samples: np.ndarray, rate: int) -> None:
