@@ -1,7 +1,8 @@
 """What the front end makes of a text. Offsets count code points."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 Lang = Literal["zh", "yue", "en"]
 LANGUAGES: tuple[Lang, ...] = ("zh", "yue", "en")
@@ -70,6 +71,39 @@ class Sentence:
     source: str  # as typed; the sources of a plain text's sentences join up to the text
     delivery: Delivery = field(default_factory=Delivery)
     pause: float | None = None  # seconds of silence after it, where markup or a forced cut sets it
+
+
+class Reading(NamedTuple):
+    """A whole text's sentences, joined."""
+
+    normalized: str
+    skipped: list[Skipped]
+    units: list[Unit]
+
+    @classmethod
+    def of(cls, sentences: Iterable[Sentence]) -> "Reading":
+        parts: list[str] = []
+        skipped: list[Skipped] = []
+        units: list[Unit] = []
+        for sentence in sentences:
+            if text := sentence.normalized:
+                spaced = parts and parts[-1][-1].isascii() and text[0].isascii()
+                parts.append(" " + text if spaced else text)
+            skipped += sentence.skipped
+            units += sentence.units
+        return cls("".join(parts), skipped, units)
+
+    def as_json(self) -> dict[str, Any]:
+        """The object that `huamei phonemes --json` prints."""
+        names = ("text", "start", "end", "lang", "lexical", "spoken")
+        return {
+            "normalized": self.normalized,
+            "skipped": [item._asdict() for item in self.skipped],
+            "units": [
+                {name: getattr(unit, name) for name in names} | {"break": unit.boundary}
+                for unit in self.units
+            ],
+        }
 
 
 class Token(NamedTuple):

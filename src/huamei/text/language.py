@@ -1,0 +1,106 @@
+"""Which language a sentence is in: its own words decide, and failing that its neighbours."""
+
+import re
+from functools import cache
+from typing import Literal
+
+from huamei.errors import OptionError
+from huamei.text.tables import HAN, word_sets
+from huamei.text.units import LANGUAGES, Lang
+
+LangOption = Literal["auto"] | Lang
+
+_LOOK_AHEAD = 2000  # characters of a whole text that may settle its first sentences
+_LONGEST = 4  # characters in a telling word
+_WEIGHTS = {"cantonese": 3, "cantonese_hints": 1, "mandarin": -3, "mandarin_hints": -1}
+_LOYALTY = 2.5  # evidence needed to leave the language of the sentence before
+_HAN_RUN = re.compile(f"[{HAN}]+")
+_WORD = re.compile(r"(?<![\w./@:-])[A-Za-z][a-z'’]*(?![\w/@]|[.:]\S)")  # no codes, units or URLs
+_LETTER = re.compile("[A-Za-zÀ-ɏＡ-Ｚａ-ｚ]")
+_CHINESE_MARK = re.compile("[。，、！？：；]")
+
+
+def check(lang: str) -> None:
+    if lang != "auto" and lang not in LANGUAGES:
+        raise OptionError(f"unknown language {lang!r}: choose auto, {', '.join(LANGUAGES)}", "lang")
+
+
+@cache
+def _weights() -> tuple[dict[str, int], frozenset[str]]:
+    kinds = word_sets("language")
+    weights = {word: _WEIGHTS.get(kind, 0) for kind, words in kinds.items() for word in words}
+    return weights, frozenset(word[0] for word in weights)
+
+
+def _cantonese_evidence(runs: list[str]) -> int:
+    """Above zero for Cantonese, below for Mandarin."""
+    weights, firsts = _weights()
+    text, at = " ".join(runs), 0
+    found = []
+    while at < len(text):
+        size = 1
+        if text[at] in firsts:
+            size = next((n for n in range(_LONGEST, 1, -1) if text[at : at + n] in weights), 1)
+            found.append(weights.get(text[at : at + size], 0))
+        at += size
+    # Hints alone never make a text Cantonese, however long it is. And Cantonese writers borrow
+    # from the standard language far more than the reverse, so their own words count double.
+    own = found.count(_WEIGHTS["cantonese"])
+    hints = min(found.count(_WEIGHTS["cantonese_hints"]), 2)
+    return 2 * own * _WEIGHTS["cantonese"] + hints + sum(weight for weight in found if weight < 0)
+
+
+class Detector:
+    """Follows one text. `ahead` is as much of it as is known at the start."""
+
+    def __init__(self, lang: LangOption, ahead: str = "") -> None:
+        self._fixed = None if lang == "auto" else lang
+        self._chinese: Lang | None = None
+        self._last: Lang | None = None
+        self._ahead = ahead[:_LOOK_AHEAD]
+
+    def __call__(self, text: str, fixed: Lang | None = None) -> tuple[Lang, Lang]:
+        """The language of the next sentence, and that of any Han characters in it."""
+        if lang := fixed or self._fixed:
+            self._last = lang
+            return lang, "yue" if lang == "yue" or self._fixed == "yue" else "zh"
+        runs = _HAN_RUN.findall(text)
+        if runs:
+            self._chinese = self._dialect(runs)
+        english = self._is_english(text, runs)
+        if english is None:
+            ahead = self._ahead
+            english = (
+                self._last == "en"
+                if self._last
+                else self._is_english(ahead, _HAN_RUN.findall(ahead))
+                or (bool(_LETTER.search(text)) and not _HAN_RUN.search(ahead))
+            )
+        if not english and not self._chinese:
+            self._chinese = self._dialect([])
+        chinese = self._chinese or "zh"
+        self._last = "en" if english else chinese
+        return self._last, chinese
+
+    def _dialect(self, runs: list[str]) -> Lang:
+        before = self._chinese
+        if before is None and _cantonese_evidence(_HAN_RUN.findall(self._ahead)) > _LOYALTY:
+            before = "yue"
+        bias = _LOYALTY if before == "yue" else -_LOYALTY
+        return "yue" if _cantonese_evidence(runs) + bias > 0 else "zh"
+
+    @staticmethod
+    def _is_english(text: str, runs: list[str]) -> bool | None:
+        """None when the text could be either, as digits or a lone name could."""
+        words = _WORD.findall(text)
+        plain = sum(word.islower() for word in words)
+        if runs:  # English that quotes a little Chinese, or else Chinese
+            quotes = plain >= 3 and len(words) >= sum(map(len, runs))
+            return quotes and not _CHINESE_MARK.search(text)
+        if plain >= 2:
+            return True
+        if _CHINESE_MARK.search(text):
+            return False
+        if any(map(str.isdigit, text)):
+            return True if plain and len(words) > 1 else None
+        return True if _LETTER.search(text) else None

@@ -1,0 +1,214 @@
+"""The user's own readings, which win over everything that the readers know."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from os import PathLike
+from pathlib import Path
+
+from huamei.errors import FileError, TextError
+from huamei.text.corrections import Given, is_han, pair, parse_reading
+from huamei.text.scripts import to_simplified
+from huamei.text.tables import HAN, SYSTEMS
+from huamei.text.units import LANGUAGES, Lang
+
+MAX_BYTES = 64 << 20
+MAX_WORD, MAX_READING = 64, 400  # characters
+
+Entry = tuple[str, str] | tuple[str, str, str | None]  # word, reading and perhaps language
+_Readings = dict[Lang | None, str]  # under None: valid pinyin, which may be meant as jyutping
+
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x2019: 0x27, 0x130: 0x69}
+_HAN = re.compile(f"[{HAN}]")
+_JOINED = re.compile(rf"[^\W_{HAN}]{{2}}")  # a position inside a word or number
+_JOINED_ACROSS = re.compile(rf"\d[.,]\d|[^\W_{HAN}]'(?!s\b)[a-z]")
+_POSSESSIVE = re.compile(r"'s\b")
+_HEADER = {"word", "words", "text", "词", "词语", "詞", "詞語"}
+
+
+def _fold(text: str) -> str:
+    """One spelling for both scripts, cases and widths, of the same length."""
+    text = text.translate(_NARROW).lower()
+    return to_simplified(text) if _HAN.search(text) else text
+
+
+class Lexicon:
+    """Words and their readings. It never changes, so threads can share it."""
+
+    def __init__(self, entries: Iterable[Entry] = (), base: "Lexicon | None" = None) -> None:
+        """`entries` win over those of `base`, which is not copied."""
+        self._layers: list[_Layer] = list(base._layers) if base else []
+        self._add((f"lexicon entry {n}", entry) for n, entry in enumerate(entries, 1))
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> "Lexicon":
+        """Read a UTF-8 file of lines `word<TAB>reading[<TAB>language]`."""
+        try:
+            with Path(path).open("rb") as file:
+                data = file.read(MAX_BYTES + 1)
+            if len(data) > MAX_BYTES:
+                raise FileError(f"the lexicon {path} is over the limit of {MAX_BYTES >> 20} MiB")
+            lines = data.decode("utf-8-sig").splitlines()
+        except OSError as error:
+            raise FileError(f"cannot read the lexicon {path}: {error.strerror}") from error
+        except UnicodeDecodeError as error:
+            raise FileError(f"the lexicon {path} is not UTF-8; save it as UTF-8") from error
+        rows = [
+            (f"{path}, line {number}", line.strip().split("\t"))
+            for number, line in enumerate(lines, 1)
+            if line.strip() and not (line.lstrip().startswith("#") and _is_comment(line))
+        ]
+        if rows and _is_header(rows[0][1]):
+            del rows[0]
+        lexicon = cls()
+        lexicon._add(rows)
+        return lexicon
+
+    def _add(self, rows: Iterable[tuple[str, Sequence[str | None]]]) -> None:
+        entries = []
+        for place, fields in rows:
+            try:
+                entries.append(_parse(fields))
+            except TextError as error:
+                raise TextError(f"{place}: {error}") from None
+        if entries:
+            self._layers.insert(0, _Layer(entries))
+
+    def find(self, text: str, chinese: Lang, taken: Sequence[tuple[int, int]] = ()) -> list[Given]:
+        """The longest entries in `text`, from the left, outside the spans already `taken`."""
+        if not self._layers:
+            return []
+        folded = _fold(text)
+        for start, end in taken:
+            folded = folded[:start] + "\0" * (end - start) + folded[end:]
+        found, at = [], 0
+        for start in range(len(text)):
+            if start >= at:
+                hits = [layer.longest(text, folded, start, chinese) for layer in self._layers]
+                if any(hits):
+                    best = max(filter(None, hits), key=lambda hit: hit.end)
+                    found.append(_with_possessive(best, folded))
+                    at = found[-1].end
+        return found
+
+
+class _Layer:
+    def __init__(self, entries: list[tuple[str, str, Lang | None]]) -> None:
+        self._exact: dict[str, _Readings] = {}  # decides between US and us, or 髮 and 發
+        self._folded: dict[str, _Readings] = {}
+        lengths: dict[str, set[int]] = {}
+        keys = _fold("\n".join(word for word, _, _ in entries)).split("\n")
+        for key, (word, reading, lang) in zip(keys, entries, strict=True):
+            self._exact.setdefault(word, {})[lang] = reading
+            self._folded.setdefault(key, {})[lang] = reading
+            for first in key[0], word[0]:
+                lengths.setdefault(first, set()).add(len(word))
+        self._lengths = {first: sorted(sizes, reverse=True) for first, sizes in lengths.items()}
+
+    def longest(self, text: str, folded: str, start: int, chinese: Lang) -> Given | None:
+        sizes = self._lengths.get(folded[start]) or self._lengths.get(text[start])
+        if not sizes or not _is_edge(folded, start):
+            return None
+        for end in (start + size for size in sizes if start + size <= len(text)):
+            word, key = text[start:end], folded[start:end]
+            for readings in self._exact.get(word), self._folded.get(key):
+                if readings and "\0" not in key and _is_edge(folded, end):
+                    if chinese in readings:
+                        return Given(start, end, readings[chinese], chinese)
+                    if None in readings and (reading := _meant(word, readings[None], chinese)):
+                        return Given(start, end, reading, chinese)
+                    if "en" in readings:
+                        return Given(start, end, readings["en"], "en")
+        return None
+
+
+def _is_edge(text: str, at: int) -> bool:
+    """Whether a match may start or stop here: not inside `cat`, `don't` or `1.3M`."""
+    return at == 0 or not (
+        _JOINED.match(text, at - 1)
+        or _JOINED_ACROSS.match(text, at - 1)
+        or (at > 1 and _JOINED_ACROSS.match(text, at - 2))
+    )
+
+
+def _with_possessive(given: Given, folded: str) -> Given:
+    if given.lang != "en" or not _POSSESSIVE.match(folded, given.end):
+        return given
+    last = given.reading.split()[-1]
+    hissing, voiceless = ("S", "Z", "SH", "ZH", "CH", "JH"), ("P", "T", "K", "F", "TH")
+    ending = "IH0 Z" if last in hissing else "S" if last in voiceless else "Z"
+    return given._replace(end=given.end + 2, reading=f"{given.reading} {ending}")
+
+
+@lru_cache(maxsize=4096)
+def _meant(word: str, reading: str, chinese: Lang) -> str | None:
+    """`reading`, given as pinyin with no language, if it is meant for `chinese`.
+
+    hang2 and hong4 are both pinyin and jyutping. For 行 the dictionaries know the first as Mandarin
+    and the second as Cantonese; a reading that neither knows applies to both.
+    """
+    if not parse_reading(reading, "yue"):
+        return reading if chinese == "zh" else None
+    if not is_han(word) or _is_known(word, reading, chinese):
+        return reading
+    return None if _is_known(word, reading, "yue" if chinese == "zh" else "zh") else reading
+
+
+def _is_known(word: str, reading: str, lang: Lang) -> bool:
+    if lang == "zh":
+        from pypinyin import Style, pinyin
+
+        known = pinyin(list(word), Style.TONE3, heteronym=True, neutral_tone_with_five=True)
+    else:
+        from ToJyutping import get_jyutping_candidates
+
+        known = [get_jyutping_candidates(char)[0][1] for char in word]
+    return all(one in some for one, some in zip(reading.split(), known, strict=False))
+
+
+def _is_comment(line: str) -> bool:
+    return "\t" not in line.strip() or line.lstrip()[1].isspace()
+
+
+def _is_header(fields: list[str]) -> bool:
+    if len(fields) < 2 or fields[0].strip().lower() not in _HEADER:
+        return False
+    return not any(parse_reading(fields[1], lang) for lang in LANGUAGES)
+
+
+def _parse(entry: Sequence[str | None]) -> tuple[str, str, Lang | None]:
+    if isinstance(entry, str) or not all(isinstance(field, str | None) for field in entry):
+        raise TextError("an entry is a word, its reading and perhaps a language, each a string")
+    fields = [" ".join(field.split()) for field in entry if field and not field.isspace()]
+    if not 2 <= len(fields) <= 3:
+        raise TextError("expected a word, a tab and its reading, and perhaps a tab and a language")
+    word, reading, *rest = fields
+    if len(word) > MAX_WORD or len(reading) > MAX_READING:
+        raise TextError(f"a word may have {MAX_WORD} characters and a reading {MAX_READING}")
+    named = rest[0].lower() if rest else None
+    if named and named not in LANGUAGES:
+        raise TextError(f"unknown language {rest[0]!r}: choose {', '.join(LANGUAGES)}")
+    parsed, lang = infer_reading(word, reading, [one for one in LANGUAGES if named in (None, one)])
+    return word, parsed, None if lang == "zh" and not named else lang
+
+
+def infer_reading(word: str, reading: str, langs: Sequence[Lang]) -> tuple[str, Lang]:
+    """`reading` in our spelling, and the first of `langs` in which it is valid for `word`."""
+    han = is_han(word)
+    if "en" in langs and not han and reading.isupper():
+        langs = ["en", *langs]
+    for lang in langs:
+        if not (parsed := parse_reading(reading, lang)):
+            continue
+        syllables = parsed.split()
+        toneless = lang == "zh" and reading.isascii() and not any(map(str.isdigit, reading))
+        if toneless and len(syllables) > 1:
+            raise TextError(f"the reading {reading!r} has no tones; write them as in hao3 or hǎo")
+        # One character may stand for a whole word, as 瓩 does; in a longer word it is a slip.
+        if han and lang != "en" and len(word) > 1 and not pair(word, syllables):
+            raise TextError(
+                f"{word} has {len(word)} characters, but {reading!r} has {len(syllables)} syllables"
+            )
+        return parsed, lang
+    systems = " or ".join(dict.fromkeys(SYSTEMS[lang] for lang in langs))
+    raise TextError(f"the reading {reading!r} is not {systems}")
