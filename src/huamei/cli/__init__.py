@@ -21,6 +21,9 @@ COMMANDS = {
     "say": "speak text into a file, a pipe or the loudspeaker",
     "phonemes": "show how text will be read",
     "voices": "list a voice's speakers, styles, languages and licence",
+    "detect": "look for the watermark in a sound file (exit 0: found; 1: none)",
+    "evaluate": "judge a voice: error rate, predicted quality, likeness and speed",
+    "listen": "run a blind listening test, or sum up its ratings",
 }
 
 

@@ -6,8 +6,8 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-import soxr
 
+from huamei.audio.files import resample
 from huamei.errors import FileError, OptionError, needs_extra
 
 RATE = 16_000
@@ -50,7 +50,7 @@ class Recognizer:
         # Greedy and with no prompt. The temperature fallback stays on, as greedy decoding
         # sometimes loops on one character.
         segments, _ = self._model.transcribe(
-            soxr.resample(samples.astype(np.float32), rate, RATE),
+            resample(samples, rate, RATE),
             language=self.lang,
             beam_size=1,
             best_of=1,

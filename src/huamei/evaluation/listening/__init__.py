@@ -1,0 +1,1 @@
+"""A blind listening test: its trials, its page, its ratings and their summary."""
