@@ -1,0 +1,1 @@
+"""The networks: one file each, with its config, its loss and its export."""

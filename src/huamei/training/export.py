@@ -1,0 +1,151 @@
+"""Two networks in, a voice folder out."""
+
+import shutil
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field, replace
+from itertools import cycle
+from pathlib import Path
+
+import numpy as np
+import onnx
+
+from huamei.engine.direction import direct
+from huamei.engine.manifest import FILE, Manifest, Speaker
+from huamei.engine.options import Request
+from huamei.engine.voice import Voice
+from huamei.errors import FileError, VoiceError
+from huamei.models.families import save_network
+from huamei.models.interface import Network
+from huamei.text import FrontEnd
+from huamei.text.units import LANGUAGES
+from huamei.training.quantize import Quantizer
+from huamei.training.tracing import trace
+
+CARD = "README.md"
+LOUDNESS = -20.0  # LUFS
+_PROBES = Path(__file__).parent / "data" / "probes.tsv"
+_EXTREMES = ((0, 1), (-6, 0.6), (6, 2))  # pitch and speed, which stretch the activations' ranges
+
+
+@dataclass
+class Billing:
+    """What a voice says of itself that its networks do not know."""
+
+    name: str
+    licence: str
+    languages: list[str]
+    speakers: dict[str, Speaker]  # the first is the default; gains are measured on export
+    card: str  # Markdown
+    paces: dict[str, float] = field(default_factory=dict)
+
+
+def write_voice(
+    acoustic: Network, vocoder: Network, billing: Billing, folder: Path, int8: bool = True
+) -> None:
+    """Write a voice whole, or leave `folder` as it was."""
+    check_pairing(acoustic, vocoder)
+    schema = acoustic.schema
+    manifest = Manifest(
+        name=billing.name,
+        licence=billing.licence,
+        languages=billing.languages,
+        default_speaker=next(iter(billing.speakers)),
+        speakers={name: replace(entry, gain={}) for name, entry in billing.speakers.items()},
+        prosodies=list(schema.prosodies),
+        paces=billing.paces,
+        styles=list(schema.styles[1:]),
+        symbols=list(schema.symbols),
+        audio=schema.audio,
+        mel_mean=acoustic.mel_mean.double().round(decimals=4).tolist(),
+        mel_deviation=acoustic.mel_deviation.double().round(decimals=4).tolist(),
+        acoustic=acoustic.kind,
+        vocoder=vocoder.kind,
+        graphs={},
+    )
+    with _replacing(folder) as draft:
+        graphs = {}
+        for half, network in (("acoustic", acoustic), ("vocoder", vocoder)):
+            network.cpu().eval()
+            save_network(network, draft / f"{half}.safetensors")
+            graphs |= {stem: trace(network, graph) for stem, graph in network.graphs().items()}
+        for stem, graph in (_quantized(graphs, manifest) if int8 else graphs).items():
+            content = graph.SerializeToString()
+            (draft / f"{stem}.onnx").write_bytes(content)
+            manifest.graphs[stem] = zlib.crc32(content)
+        manifest.write(draft)
+        voice = Voice(draft, threads=1)
+        for name, speaker in manifest.speakers.items():
+            speaker.gain.update({lang: _gain(voice, name, lang) for lang in LANGUAGES})
+        manifest.write(draft)
+        (draft / CARD).write_text(billing.card, "utf-8")
+
+
+def check_pairing(acoustic: Network, vocoder: Network) -> None:
+    ours, theirs = asdict(acoustic.schema.audio), asdict(vocoder.schema.audio)
+    if clashes := [f"{k} {ours[k]} and {theirs[k]}" for k in ours if ours[k] != theirs[k]]:
+        raise VoiceError(
+            f"the acoustic model and the vocoder have different mel settings: {'; '.join(clashes)}"
+        )
+
+
+def probes() -> list[tuple[str, str]]:
+    """(language, sentence) pairs that a voice is calibrated on."""
+    rows = (line.split("\t") for line in _PROBES.read_text("utf-8").splitlines())
+    return [(lang, text) for lang, text in rows]
+
+
+def _quantized(graphs: dict[str, onnx.ModelProto], voice: Manifest) -> dict[str, onnx.ModelProto]:
+    quantizers = {stem: Quantizer(graph) for stem, graph in graphs.items()}
+    sentences = [s for lang, text in probes() for s in FrontEnd().sentences(text, lang)]
+    trials = [(sentence, *extreme) for extreme in _EXTREMES for sentence in sentences]
+    casts = [(speaker, style) for speaker in voice.speakers for style in (None, *voice.styles)]
+    rounds = zip(range(max(len(trials), len(casts))), cycle(trials), cycle(casts), strict=False)
+    for _, (sentence, pitch, speed), (speaker, style) in rounds:
+        request = Request.of({"speaker": speaker, "style": style, "pitch": pitch}, voice)
+        values = direct(voice, sentence, replace(request, speed=speed), joined=False).feeds
+        for quantizer in quantizers.values():
+            values |= quantizer.observe({"mel": values.get("frames", np.zeros(0)), **values})
+    return {stem: quantizer.quantized() for stem, quantizer in quantizers.items()}
+
+
+def _gain(voice: Voice, speaker: str, lang: str) -> float:
+    """The dB that bring a speaker to the standard loudness, so that speaking need not measure."""
+    import pyloudnorm
+
+    headroom = 12  # keeps the limiter out of the measurement
+    count = 4 if len(voice.info.speakers) < 10 else 1
+    text = " ".join([text for language, text in probes() if language == lang][:count])
+    speech = voice.say(text, lang=lang, speaker=speaker, volume=-headroom, watermark=False)
+    if not np.isfinite(speech.samples).all():
+        raise VoiceError("the networks make sound that is not finite; their weights are unusable")
+    padded = np.pad(speech.samples, (0, speech.rate // 2))  # the meter needs 0.4 s
+    loudness = pyloudnorm.Meter(speech.rate).integrated_loudness(padded) + headroom
+    return round(float(np.clip(LOUDNESS - loudness, -20, 20)), 2)
+
+
+@contextmanager
+def _replacing(folder: Path) -> Iterator[Path]:
+    """Yield an empty folder that takes the place of `folder` if the block succeeds."""
+    try:
+        if folder.exists() and any(folder.iterdir()):
+            names = {path.name for path in folder.iterdir()}
+            ours = {name for name in names if name.endswith((".onnx", ".safetensors"))}
+            if FILE not in names or names - ours - {FILE, CARD}:
+                raise FileError(
+                    f"{folder} holds files that are not a voice's; choose another folder"
+                )
+        folder = folder.resolve()
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".huamei-", dir=folder.parent) as scratch:
+            (draft := Path(scratch, "new")).mkdir()
+            yield draft
+            for path in draft.iterdir():  # safetensors makes its files private
+                shutil.copymode(draft / FILE, path)
+            if folder.exists():
+                folder.rename(Path(scratch, "old"))
+            draft.rename(folder)
+    except OSError as error:
+        raise FileError(f"cannot write {folder}: {error.strerror or error}") from error
