@@ -5,8 +5,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from huamei.text.tables import HAN, reader
+from huamei.errors import TextError
+from huamei.text.tables import HAN, SYSTEMS, reader
 from huamei.text.units import INSIDE_WORD, WORD, Lang, Unit
+
+MAX_WORD, MAX_READING = 64, 500  # characters
 
 _HAN_ONLY = re.compile(f"[{HAN}]+")
 _ERHUA = re.compile(r"(?!er\d)([a-z]+)r(\d)")
@@ -50,6 +53,30 @@ def parse_reading(reading: str, lang: Lang) -> str | None:
     if None in tokens and lang != "en":
         tokens = [_token(token, lang) for token in _TONE_THEN_LETTER.sub(" ", reading).split()]
     return None if None in tokens else " ".join(filter(None, tokens)) or None
+
+
+def infer_reading(word: str, reading: str, langs: Sequence[Lang]) -> tuple[str, Lang]:
+    """`reading` in our spelling, and the first of `langs` in which it is valid for `word`."""
+    if len(word) > MAX_WORD or len(reading) > MAX_READING:
+        raise TextError(f"a word may have {MAX_WORD} characters and its reading {MAX_READING}")
+    han = is_han(word)
+    if "en" in langs and not han and reading.isupper():
+        langs = ["en", *langs]
+    for lang in langs:
+        if not (parsed := parse_reading(reading, lang)):
+            continue
+        syllables = parsed.split()
+        toneless = lang == "zh" and reading.isascii() and not any(map(str.isdigit, reading))
+        if toneless and len(syllables) > 1:
+            raise TextError(f"the reading {reading!r} has no tones; write them as in hao3 or hǎo")
+        # One character may stand for a whole word, as 瓩 does; in a longer word it is a slip.
+        if han and lang != "en" and len(word) > 1 and not pair(word, syllables):
+            raise TextError(
+                f"{word} has {len(word)} characters, but {reading!r} has {len(syllables)} syllables"
+            )
+        return parsed, lang
+    systems = " or ".join(dict.fromkeys(SYSTEMS[lang] for lang in langs))
+    raise TextError(f"the reading {reading!r} is not {systems}")
 
 
 def is_han(text: str) -> bool:

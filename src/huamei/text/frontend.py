@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from os import PathLike
+from typing import TYPE_CHECKING
 
 from huamei.errors import TextError
 from huamei.text import language
@@ -9,8 +10,11 @@ from huamei.text.cut import cut
 from huamei.text.language import Detector, LangOption
 from huamei.text.lexicon import Entry, Lexicon
 from huamei.text.passage import read_passage
-from huamei.text.split import Splitter
-from huamei.text.units import Reading, Sentence
+from huamei.text.split import Splitter, blocks
+from huamei.text.units import SENTENCE, Reading, Sentence
+
+if TYPE_CHECKING:
+    from huamei.text.ssml import Run
 
 
 class FrontEnd:
@@ -32,6 +36,8 @@ class FrontEnd:
         language.check(lang)
         if not isinstance(text, Iterable):
             raise TextError(f"text must be a str or an iterable of str, not {type(text).__name__}")
+        if ssml:
+            return self._marked_up(text if isinstance(text, str) else "".join(blocks(text)), lang)
         if isinstance(text, str):
             return self._plain([text], Detector(lang, ahead=text))
         return self._plain(text, Detector(lang))
@@ -40,13 +46,60 @@ class FrontEnd:
         """The whole of a text at once."""
         return Reading.of(self.sentences(text, lang, ssml))
 
-    def _plain(self, fragments: Iterable[str], detect: Detector) -> Iterator[Sentence]:
+    def transcript(self, text: str, lang: LangOption, reading: str | None = None) -> Sentence:
+        """One clip's text, never cut, with its `#1` to `#4` marks and its `reading` as spoken."""
+        from huamei.text.transcript import read_transcript
+
+        language.check(lang)
+        return read_transcript(text, lang, reading, self.lexicon)
+
+    def _plain(
+        self, fragments: Iterable[str], detect: Detector, run: "Run | None" = None
+    ) -> Iterator[Sentence]:
         splitter = Splitter(fragments)
         while True:
             source, complete = splitter.peek()
             if not source:
                 return
-            passage = read_passage(source, *detect(source), self.lexicon)
-            sentences = cut(passage, complete, splitter.offset)
+            start, end = splitter.offset, splitter.offset + len(source)
+            if run:
+                source, overrides = "".join(run.chars[start:end]), run.overrides_in(start, end)
+                passage = read_passage(source, *detect(source, run.lang), self.lexicon, overrides)
+            else:
+                passage = read_passage(source, *detect(source), self.lexicon)
+            sentences = cut(passage, complete, start)
+            detect.mid_sentence = False
             splitter.take(sum(len(sentence.source) for sentence in sentences))
             yield from sentences
+
+    def _marked_up(self, markup: str, lang: LangOption) -> Iterator[Sentence]:
+        """The whole document is parsed first, so that a mistake is found before any sound."""
+        from huamei.text import ssml
+
+        runs = ssml.parse(markup, chinese=Detector(lang, ahead=markup)("")[1])
+        detect = Detector(lang, ahead=" ".join("".join(run.chars) for run in runs))
+        at = 0
+
+        def placed(sentence: Sentence, run: "Run", last: bool = False) -> Sentence:
+            nonlocal at
+            run.place(sentence, markup, at)
+            if last:
+                sentence.source = markup[at:]
+            at += len(sentence.source)
+            return sentence
+
+        def sentences() -> Iterator[Sentence]:
+            for run in runs:
+                held = None  # until it is known whether it ends the run
+                for sentence in self._plain([run.outline()], detect, run):
+                    if sentence.units or sentence.skipped:
+                        if held:
+                            yield placed(held, run)
+                        held = sentence
+                held = held or Sentence(detect("", run.lang)[0], "", [], [], 0, "")
+                run.finish(held, followed=run is not runs[-1])
+                goes_on = bool(held.units) and held.units[-1].boundary < SENTENCE
+                detect.mid_sentence = goes_on and not run.lang
+                yield placed(held, run, last=run is runs[-1])
+
+        return sentences()

@@ -16,6 +16,7 @@ _WEIGHTS = {"cantonese": 3, "cantonese_hints": 1, "mandarin": -3, "mandarin_hint
 _LOYALTY = 2.5  # evidence needed to leave the language of the sentence before
 _HAN_RUN = re.compile(f"[{HAN}]+")
 _WORD = re.compile(r"(?<![\w./@:-])[A-Za-z][a-z'’]*(?![\w/@]|[.:]\S)")  # no codes, units or URLs
+_NAME = re.compile("[A-Za-z]{3}")
 _LETTER = re.compile("[A-Za-zÀ-ɏＡ-Ｚａ-ｚ]")
 _CHINESE_MARK = re.compile("[。，、！？：；]")
 
@@ -58,24 +59,23 @@ class Detector:
         self._chinese: Lang | None = None
         self._last: Lang | None = None
         self._ahead = ahead[:_LOOK_AHEAD]
+        self.mid_sentence = False  # the next text goes on from the last, and keeps its language
 
     def __call__(self, text: str, fixed: Lang | None = None) -> tuple[Lang, Lang]:
         """The language of the next sentence, and that of any Han characters in it."""
         if lang := fixed or self._fixed:
             self._last = lang
-            return lang, "yue" if lang == "yue" or self._fixed == "yue" else "zh"
+            usual: Lang = "yue" if "yue" in (self._fixed, self._chinese) else "zh"
+            return lang, usual if lang == "en" else lang
         runs = _HAN_RUN.findall(text)
         if runs:
             self._chinese = self._dialect(runs)
-        english = self._is_english(text, runs)
-        if english is None:
-            ahead = self._ahead
-            english = (
-                self._last == "en"
-                if self._last
-                else self._is_english(ahead, _HAN_RUN.findall(ahead))
-                or (bool(_LETTER.search(text)) and not _HAN_RUN.search(ahead))
-            )
+        english = None if self.mid_sentence and not runs else self._is_english(text, runs)
+        if english is None and self._last:
+            english = self._last == "en"
+        elif english is None:
+            ahead = _HAN_RUN.findall(self._ahead)
+            english = self._is_english(self._ahead, ahead) or bool(_NAME.search(text) and not ahead)
         if not english and not self._chinese:
             self._chinese = self._dialect([])
         chinese = self._chinese or "zh"

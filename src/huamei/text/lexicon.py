@@ -7,13 +7,12 @@ from os import PathLike
 from pathlib import Path
 
 from huamei.errors import FileError, TextError
-from huamei.text.corrections import Given, is_han, pair, parse_reading
+from huamei.text.corrections import Given, infer_reading, is_han, parse_reading
 from huamei.text.scripts import to_simplified
-from huamei.text.tables import HAN, SYSTEMS
+from huamei.text.tables import HAN
 from huamei.text.units import LANGUAGES, Lang
 
 MAX_BYTES = 64 << 20
-MAX_WORD, MAX_READING = 64, 400  # characters
 
 Entry = tuple[str, str] | tuple[str, str, str | None]  # word, reading and perhaps language
 _Readings = dict[Lang | None, str]  # under None: valid pinyin, which may be meant as jyutping
@@ -183,32 +182,8 @@ def _parse(entry: Sequence[str | None]) -> tuple[str, str, Lang | None]:
     if not 2 <= len(fields) <= 3:
         raise TextError("expected a word, a tab and its reading, and perhaps a tab and a language")
     word, reading, *rest = fields
-    if len(word) > MAX_WORD or len(reading) > MAX_READING:
-        raise TextError(f"a word may have {MAX_WORD} characters and a reading {MAX_READING}")
     named = rest[0].lower() if rest else None
     if named and named not in LANGUAGES:
         raise TextError(f"unknown language {rest[0]!r}: choose {', '.join(LANGUAGES)}")
     parsed, lang = infer_reading(word, reading, [one for one in LANGUAGES if named in (None, one)])
     return word, parsed, None if lang == "zh" and not named else lang
-
-
-def infer_reading(word: str, reading: str, langs: Sequence[Lang]) -> tuple[str, Lang]:
-    """`reading` in our spelling, and the first of `langs` in which it is valid for `word`."""
-    han = is_han(word)
-    if "en" in langs and not han and reading.isupper():
-        langs = ["en", *langs]
-    for lang in langs:
-        if not (parsed := parse_reading(reading, lang)):
-            continue
-        syllables = parsed.split()
-        toneless = lang == "zh" and reading.isascii() and not any(map(str.isdigit, reading))
-        if toneless and len(syllables) > 1:
-            raise TextError(f"the reading {reading!r} has no tones; write them as in hao3 or hǎo")
-        # One character may stand for a whole word, as 瓩 does; in a longer word it is a slip.
-        if han and lang != "en" and len(word) > 1 and not pair(word, syllables):
-            raise TextError(
-                f"{word} has {len(word)} characters, but {reading!r} has {len(syllables)} syllables"
-            )
-        return parsed, lang
-    systems = " or ".join(dict.fromkeys(SYSTEMS[lang] for lang in langs))
-    raise TextError(f"the reading {reading!r} is not {systems}")

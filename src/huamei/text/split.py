@@ -54,7 +54,7 @@ def unwrap(text: str) -> tuple[str, list[int]]:
     return "".join(parts) + text[at:stop], origin + list(range(at, stop))
 
 
-def _blocks(fragments: Iterable[str]) -> Iterator[str]:
+def blocks(fragments: Iterable[str]) -> Iterator[str]:
     for fragment in fragments:
         if not isinstance(fragment, str):
             raise TextError(f"text must be str, not {type(fragment).__name__}")
@@ -79,7 +79,7 @@ class Splitter:
 
     def __init__(self, fragments: Iterable[str]) -> None:
         self.offset = 0  # of the next character in the whole text
-        self._blocks = _blocks(fragments)
+        self._blocks = blocks(fragments)
         self._text = ""
         self._line = ""  # what has been taken of the current line
         self._open = (0, False)  # brackets and quotes left open, and a straight double quote
@@ -156,7 +156,7 @@ class Splitter:
             return end, run[0] != "." and bool(_WIDE.match(line[-1:]))
         if run[0] != ".":  # "Really?" she asked.
             return end, run[-1] in "!?" or not self._next_word(end)[:1].islower()
-        if line.endswith(" .") or line.endswith(" "):  # a spaced ellipsis
+        if line.endswith(" "):  # a spaced ellipsis
             return end, self._next_word(end)[:1].isupper()
         word = _LAST_WORD.search(line[-24:])
         return end, not (word and self._abbreviates(word[0], end))
@@ -191,10 +191,8 @@ class Splitter:
         start = at + 1 + (self._text[at] == "\r" and self._char(at + 1) == "\n")
         start += len(self._until(start, _INK_OR_BREAK, _WINDOW))
         head = self._until(start, _BREAK, 6)
-        if head.strip() and not (_ITEM.match(head) or _HEADING.match(head)):
-            if self._wrapped(line, start):
-                return start, False
-        return at, True
+        block = not head.strip() or _ITEM.match(head) or _HEADING.match(head)
+        return (at, True) if block or not self._wrapped(line, start) else (start, False)
 
     def _wrapped(self, line: str, start: int) -> bool:
         """Whether `line` was broken only for its width; the next one begins at `start`."""

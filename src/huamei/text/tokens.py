@@ -1,15 +1,14 @@
 """Units to the tokens of an acoustic model: one phone set for the three languages."""
 
 import re
-import tomllib
 from collections.abc import Sequence
 from functools import lru_cache
-from pathlib import Path
 
 from huamei.errors import TextError
+from huamei.text.tables import SYSTEMS, table
 from huamei.text.units import INSIDE_WORD, PHRASE, Lang, Token, Unit
 
-_DATA = tomllib.loads((Path(__file__).parent / "data" / "phones.toml").read_text("utf-8"))
+_DATA = table("phones")
 
 PAUSES: list[str] = _DATA["pauses"].split()
 PHONES: list[str] = PAUSES + _DATA["phones"].split()
@@ -71,10 +70,8 @@ def _jyutping(syllable: str) -> Sounds | None:
 
 def _arpabet(sound: str) -> Sounds | None:
     base = sound.rstrip("012")
-    if base[:1] in "AEIOU":
-        tone = _STRESSES + int(sound[len(base) :][:1] or 1)
-    else:
-        tone = _CONSONANT
+    stress = int(sound[len(base) :][:1] or 1)
+    tone = _STRESSES + stress if base[:1] in "AEIOU" else _CONSONANT
     phones = _EN["sounds"].get(sound) or _EN["sounds"].get(base, [base.lower()])
     return tuple((phone, tone) for phone in phones) if phones[0] in PHONES else None
 
@@ -84,8 +81,7 @@ def sounds(reading: str, lang: Lang) -> Sounds:
     """The phones and tone ids of one pinyin or jyutping syllable, or of one ARPAbet phone."""
     found = {"zh": _pinyin, "yue": _jyutping, "en": _arpabet}[lang](reading)
     if not found:
-        system = {"zh": "pinyin", "yue": "jyutping", "en": "ARPAbet"}[lang]
-        raise TextError(f"{reading!r} is not {system}")
+        raise TextError(f"{reading!r} is not {SYSTEMS[lang]}")
     return found
 
 
