@@ -19,7 +19,7 @@ _TAG = re.compile(r"<!\[CDATA\[(.*?)\]\]>|<!--.*?-->|<(?:[^<>\"']|\"[^\"]*\"|'[^
 _BLOCK_TAG = re.compile(r"</?(?:p|s|break)\b")
 _SENTENCE_END = re.compile(r"[。！？!?]|\.[\"'”’)\]]*\s|\n")
 _CLAUSE_END = re.compile(r"[，、；：,;:…—]\W*$")
-_OPENING = re.compile(r"[“‘「『（(\[【《〈]|(?<=\s)\S|(?<=[:：])[\"']")
+_OPENING = re.compile(r"[“‘「『（(\[【《〈]|(?<=\s)\S|(?<=[:：])'")
 _ABBREVIATION = re.compile(r"(?:Mr|Mrs|Ms|Dr|Prof|St|vs|[A-Z])\.\s*")
 
 
@@ -41,6 +41,7 @@ class CueMaker:
         self._text, self._ssml = text, ssml
         self._word: Cue | None = None  # the latest; what follows it is not known yet
         self._opening = ""  # the quotes and brackets before it
+        self._quoted = False  # whether a straight quote is open on this line
         self._pieces: list[Cue] = []  # the sentence so far
 
     def add(self, words: Iterable[Timing]) -> list[Cue]:
@@ -52,10 +53,9 @@ class CueMaker:
                 last.end_time = word.end_time
                 continue
             gap = self._shown(last.end if last else 0, word.start)
-            cut = 0
+            opening = self._find_opening(gap)
+            cut = opening if last else 0
             if last:
-                opening = _OPENING.search(gap)
-                cut = opening.start() if opening else len(gap)
                 self._settle(last, gap[:cut])
                 pause = word.start_time - last.end_time
                 if self._ends_sentence(gap, pause) or len(self._pieces) >= _MOST_PIECES:
@@ -77,6 +77,16 @@ class CueMaker:
         if self._ssml:
             text = html.unescape(_TAG.sub(_without_markup, re.sub(r"\s+", " ", text)))
         return "".join(c for c in text if c.isspace() or unicodedata.category(c) != "Cc")
+
+    def _find_opening(self, gap: str) -> int:
+        """Where the text between two words starts to belong to the second."""
+        opening = _OPENING.search(gap)
+        cut = opening.start() if opening else len(gap)
+        for mark in re.finditer('["\n]', gap):
+            self._quoted = mark[0] == '"' and not self._quoted
+            if self._quoted and not gap[mark.end() :][:1].isspace():
+                cut = min(cut, mark.start())
+        return cut
 
     def _settle(self, word: Cue, closing: str) -> None:
         """Add a word to the sentence, in parts if it is longer than a line."""
