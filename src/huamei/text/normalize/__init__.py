@@ -1,35 +1,67 @@
 """Text as typed -> text with everything spelt out, and where each character came from."""
 
 import re
+from functools import cache
 
-from huamei.text.normalize import numerals
+from huamei.errors import TextError
+from huamei.text.normalize import (
+    abbreviations,
+    clean,
+    codes,
+    dates,
+    quantities,
+    symbols,
+    times,
+    web,
+    years,
+)
+from huamei.text.normalize.edits import apply, untouched
+from huamei.text.normalize.kinds import KINDS
+from huamei.text.normalize.rules import Grammar, outline
+from huamei.text.normalize.words import words_of
 from huamei.text.units import Lang, Normalized
 
 __all__ = ["normalize", "say_as"]
 
+# From the most particular to the most general: the first rule that accepts a match wins.
+GRAMMAR = Grammar(web, dates, times, codes, years, abbreviations, quantities, symbols)
+
 
 def normalize(text: str, lang: Lang) -> Normalized:
     """Spell out one sentence."""
-    out = Normalized("", [])
-    for m in re.finditer(r"(?s)(\d{1,16})(?:\.(\d+))?(%)?|.", text):
-        said = m[0]
-        if m[1] and lang == "en":
-            said = numerals.english(int(m[1]))
-            said += " point " + " ".join(numerals.ONES[int(d)] for d in m[2]) if m[2] else ""
-            said += " percent" if m[3] else ""
-        elif m[1]:
-            two, wan, yi, point = "两万亿点" if lang == "zh" else "兩萬億點"
-            said = ("百分之" if m[3] else "") + numerals.chinese(int(m[1]), two, wan, yi)
-            said += point + "".join(numerals.HAN[int(d)] for d in m[2]) if m[2] else ""
-        for char in said:
-            if char == numerals.BY_NAME:
-                out.literal.add(len(out.spans))
-            else:
-                out.text += char
-                out.spans.append(m.span())
-    return out
+    source = untouched(text)
+    if _is_plain(text):
+        return source
+    source = clean.strip_markdown(clean.fold(source))
+    return _spell_out(source if lang == "en" else clean.close_gaps(source), lang)
 
 
 def say_as(text: str, interpret_as: str, format: str | None, lang: Lang) -> Normalized:
-    """Spell out the content of an SSML `say-as` element."""
-    return normalize(text, lang)
+    """Spell out the content of an SSML `say-as`. What is not of that kind is read as usual."""
+    kind = KINDS.get(interpret_as.strip().lower())
+    if kind is None:
+        raise TextError(f"say-as cannot interpret text as {interpret_as!r}; use {', '.join(KINDS)}")
+    source = clean.fold(untouched(text))
+    edits = kind(outline(source.text), (format or "").strip().lower(), words_of(lang))
+    return _spell_out(apply(source, edits, words=True), lang)
+
+
+def _spell_out(source: Normalized, lang: Lang) -> Normalized:
+    return apply(source, GRAMMAR.edits(source.text, lang), words=True)
+
+
+def _is_plain(text: str) -> bool:
+    """Whether the text is only words and punctuation, which most sentences are."""
+    plain, word = _plain_patterns()
+    if not plain.fullmatch(text):
+        return False
+    words = word.findall(text)
+    return not words or abbreviations.trigger_words().isdisjoint(words)
+
+
+@cache
+def _plain_patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
+    run = r"""[A-Za-z ,;:?!'"()\u4e00-\u9fff，。、；：？！“”（）《》「」…]*"""
+    return re.compile(rf"""{run}(?:(?<=[a-z])-(?=[A-Za-z]){run})*[."\s]*"""), re.compile(
+        "[A-Za-z]+"
+    )

@@ -1,6 +1,7 @@
-"""Whole numbers in words. They come as strings of ASCII digits, so no length is too great."""
+"""Whole numbers in words."""
 
-BY_NAME = "\0"  # in a rewrite, marks the next character as one to say by name
+from huamei.text.normalize.edits import BY_NAME
+
 LONGEST = 16  # digits; no one says a longer number as a quantity
 
 HAN = "零一二三四五六七八九"
@@ -24,7 +25,7 @@ IRREGULAR_ORDINALS = {
 
 
 def chinese(number: int, two: str, wan: str, yi: str) -> str:
-    """`two` is the 两 that leads 千, 万 and 亿. Only a 一 before 百, 千, 万 or 亿 takes sandhi."""
+    """`two` is the 两 of 两千, 两万 and 两亿. Only a 一 that counts 百, 千, 万 or 亿 takes sandhi."""
 
     def spell(number: int, leading: bool) -> str:
         for size, name in ((10**8, yi), (10**4, wan), (1000, "千"), (100, "百"), (10, "十")):
@@ -33,7 +34,7 @@ def chinese(number: int, two: str, wan: str, yi: str) -> str:
                 continue
             if count == 1:
                 head = "一" if size > 10 else "" if leading else ONE
-            elif count == 2 and leading and size >= 1000:
+            elif count == 2 and size >= 1000 and (leading or not rest):
                 head = two
             else:
                 head = spell(count, leading)

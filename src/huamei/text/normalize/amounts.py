@@ -1,0 +1,155 @@
+"""A number with its sign, currency, scale and unit: how it is written and how it is said."""
+
+import re
+from typing import NamedTuple
+
+from huamei.text.normalize.context import after, before, in_formula, is_count, near
+from huamei.text.normalize.rules import Match
+from huamei.text.normalize.tables import column, table
+from huamei.text.normalize.units import counted, inflect, unit_name
+from huamei.text.normalize.words import Words
+
+NUMBER = r"(?:[1-9]\d{0,2}(?:,\d{3}){1,7}(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+"
+FRACTION = (
+    r"(?<!\d/)(?:(?P<whole>[1-9]\d{0,3}) )?(?P<top>\d{1,4})(?:/|⁄| / )(?P<bottom>[1-9]\d{0,4})"
+    r"(?![./]?\d)(?i:ths?\b|[nr]ds?\b)?"
+)
+AMOUNT = (
+    r"(?P<sign>[-+±])?(?:(?P<currency>[A-Z]{0,3}[^\w\s.()-]|[A-Z]{3}|Rs\.?) ?(?P<debt>-)?)??"
+    rf"(?P<number>{FRACTION}|{NUMBER})"
+)
+SCALE = r"[多余]?[十百千万亿]{1,3}[多余]?|[多余]|[ -]?[A-Za-z]{1,8}\b"
+UNIT = r"[ -]?(?P<unit>(?P<head>° ?[CFc]\b|(?:sq|fl) [a-z]{1,2}\b|[A-Za-zμΩ]{1,6}(?:\^?[23])?(?!\w)|[^\w\s])(?:/[a-zA-Z]\b)?)"
+
+
+class Amount(NamedTuple):
+    m: Match  # of AMOUNT
+    currency: str = ""  # as written, like the unit
+    scale: str = ""  # as said
+    unit: str = ""
+    end: int = 0
+
+
+def parse(m: Match, say: Words, currency: str = "") -> Amount | None:
+    """Take in the scale and unit that follow a match of AMOUNT; `currency` is one implied."""
+    text, end, currency, scale = m.string, m.end(), m["currency"] or currency, ""
+    if currency and currency not in table("currencies"):
+        return None
+    if found := re.compile(SCALE, re.ASCII).match(text, end):
+        written = found[0].lstrip(" -")
+        if currency:
+            scale = column("scales", say.lang).get(written.lower(), "")
+            scale = (
+                scale
+                if written.isascii()
+                else written.replace("万", say("万")).replace("亿", say("亿"))
+            )
+        elif found[0] == "w" and say.chinese and not near(m, "power"):
+            scale = say("10^4")
+        end = found.end() if scale else end
+    found = re.compile(UNIT, re.ASCII).match(text, end)
+    if found and not scale:
+        for group in ("unit", "head"):
+            unit = found[group]
+            if unit in table("currencies") and not text[found.end() : found.end() + 1].isdigit():
+                is_same = not currency or (currency == "$" and unit.isalpha())
+                if is_same and text[end] != "-":
+                    return Amount(m, unit, end=found.end(group))
+            elif not currency and _is_unit(unit.replace("° ", "°"), found, say):
+                return Amount(m, unit=unit.replace("° ", "°"), end=found.end(group))
+    return Amount(m, currency, scale, end=end)
+
+
+def _is_unit(unit: str, found: Match, say: Words) -> bool:
+    gap = found.string[found.start() : found.start("unit")]
+    if unit.lower() == "in":  # more often a preposition
+        return not gap or bool(re.match(r"\. [a-z]| [x×] ", found.string[found.end() :][:3]))
+    if gap and (unit in ("x", "X", "t") or (gap == "-" and len(unit) == 1)):
+        return False
+    if unit in ("x", "X") and in_formula(found):
+        return False
+    return unit_name(unit, say) is not None
+
+
+def _number(amount: Amount, say: Words, counts: bool) -> str:
+    m = amount.m
+    number = m["number"]
+    if m["top"]:
+        return say.fraction(m["top"], m["bottom"], m["whole"])
+    if amount.currency:
+        number = number.removesuffix(".00") or "0"
+    elif number.isdigit() and not amount.unit:
+        is_long = len(number) > (12 if say.chinese else 9) and not number.endswith("000")
+        if (number[0] == "0" and len(number) > 1) or (is_long and not is_count(m)):
+            return say.code(number) if len(number) > 2 else say.digits(number)
+    return counted(number, say) if counts else say.number(number)
+
+
+def _counts(amount: Amount, say: Words) -> bool:
+    """Whether the number counts something, rather than ranks or names it."""
+    m = amount.m
+    if not say.chinese or before(m, "rank"):
+        return False
+    if amount.currency or amount.scale or amount.unit:
+        return amount.unit not in ("%", "‰", "‱")
+    if m["number"] == "1" and after(m, "hour"):
+        return False
+    rest = re.compile(r"(?:[到至或]\d{1,4})?").match(m.string, amount.end)
+    at = rest.end() if rest and m["number"] == "2" else amount.end
+    return after(m, "measure", at) and not after(m, "no measure", at)
+
+
+def _sign(amount: Amount, say: Words, unit: str) -> str:
+    m = amount.m
+    sign = m["sign"] or m["debt"]
+    is_cold = unit in ("°C", "°F", "°c") or after(m, "degrees") or near(m, "temperature")
+    if sign == "-" and say.chinese and is_cold and unit != "%":
+        return "" if before(m, "below zero") else say("below zero")
+    return say(f"sign {sign}") if sign else ""
+
+
+def _money(amount: Amount, say: Words, number: str, plural: bool) -> str:
+    m = amount.m
+    name = column("currencies", say.lang)[amount.currency]
+    if after(m, "money", amount.end):
+        return say.join(number, amount.scale)
+    whole, _, cents = m["number"].replace(",", "").partition(".")
+    small = table("currencies")[amount.currency][3:]
+    if (
+        say.chinese
+        or amount.scale
+        or not small
+        or not cents.strip("0")
+        or len(cents.rstrip("0")) > 2
+    ):
+        return say.join(number, amount.scale, inflect(name, plural))
+    cents = cents.ljust(2, "0")[:2]
+    large = f"{say.cardinal(whole)} {inflect(name, whole != '1')}" if whole.strip("0") else ""
+    return say.join(large, say.cardinal(cents), inflect(small[0], cents != "01"))
+
+
+def spell(amount: Amount, say: Words, last: Amount | None = None) -> dict[tuple[int, int], str]:
+    """`last` is the other end of a range, whose unit this end shares."""
+    m, start = amount.m, amount.m.start()
+    sign = _sign(amount, say, (last or amount).unit)
+    number = _number(amount, say, _counts(amount, say) or bool(last and _shares(amount, last, say)))
+    is_one = m["number"] in ("1", "1.00") or bool(m["top"] and not m["whole"])
+    follows = m.string[amount.end : amount.end + 2]
+    is_adjective = before(m, "article") and follows[:1] == " " and follows[1:].isalpha()
+    is_adjective = is_adjective and not after(m, "no noun", amount.end)
+    plural = (not is_one or bool(amount.scale)) and not is_adjective
+    if amount.currency and last and not last.m["currency"]:
+        return {(start, amount.end): say.join(sign, number, amount.scale)}
+    if amount.currency:
+        return {(start, amount.end): say.join(sign, _money(amount, say, number, plural))}
+    name = unit_name(amount.unit, say, plural and m.string[m.end() : m.end() + 1] != "-") or ""
+    if last and say.chinese and last.unit in ("%", "‰") and not amount.unit:
+        name = unit_name(last.unit, say) or ""
+    if "{}" in name or amount.unit == "%":
+        said = name.format(number) if "{}" in name else say.join(number, name)
+        return {(start, amount.end): say.join(sign, said)}
+    return {m.span(): say.join(sign, number), (m.end(), amount.end): amount.scale or name}
+
+
+def _shares(first: Amount, last: Amount, say: Words) -> bool:
+    return _counts(last, say) and first.m["number"] == "2" and not before(first.m, "rank")

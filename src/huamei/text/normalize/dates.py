@@ -1,0 +1,164 @@
+"""Dates."""
+
+from huamei.text.normalize.context import after, before, in_formula, is_count
+from huamei.text.normalize.rules import (
+    DIGIT,
+    END,
+    ENGLISH,
+    LETTER,
+    STOP,
+    TO,
+    Match,
+    Said,
+    rule,
+)
+from huamei.text.normalize.tables import table
+from huamei.text.normalize.words import Words
+
+YEAR = r"(?:1\d|20)\d\d"
+TH = r"(?:st|nd|rd|th|ST|ND|RD|TH)"
+UNTIL = rf"(?P<to>{TO}(?=\d))?"
+
+
+def spell_date(say: Words, year: str, month: str, day: str, day_first: bool = False) -> str | None:
+    """Any part may be empty. None if there is no such month or day."""
+    if not (0 < int(month or 1) <= 12 and 0 < int(day or 1) <= 31):
+        return None
+    year = year and say.year(year)
+    if say.chinese:
+        parts = (year, month and say.cardinal(month), day and say.cardinal(day))
+        return "".join(part + unit for part, unit in zip(parts, "年月日", strict=True) if part)
+    month, day = month and table("months")[str(int(month))][0], day and say.ordinal(day)
+    if day and day_first:
+        return say.join("the", day, month and "of", month, year)
+    return say.join(month, day, year)
+
+
+def _dated(m: Match, say: Words, said: str | None) -> Said:
+    if said is None:
+        return None
+    if say.chinese and m.string.startswith(("日", "号", "月"), m.end("date")):
+        said = said[:-1]
+    return {"date": said.removeprefix("the ") if before(m, "the") else said, "to": say("to")}
+
+
+@rule(
+    DIGIT,
+    r"(?P<date>(?P<a>\d{4}|\d\d?)(?P<mark>[-/.·])(?P<b>\d\d?)(?P=mark)(?P<c>\d{4}|\d\d?))"
+    rf"(?!\d|\.\d){UNTIL}",
+    needs="-/.·",
+)
+def full_date(m: Match, say: Words) -> Said:
+    """With the year last, the month is first unless it cannot be.
+
+    zh 2025/1/9-2025/2/1 -> 二零二五年一月九日到二零二五年二月一日
+    yue 25/12/2024 -> 二零二四年十二月二十五日
+    en 2025-03-09 -> the ninth of March twenty twenty five
+    en 7/4/99 -> July fourth ninety nine
+    """
+    a, b, c = m["a"], m["b"], m["c"]
+    if len(a) == 4:
+        return _dated(m, say, spell_date(say, a, b, c, True) if len(c) < 3 else None)
+    if len(c) < 4:
+        is_padded = len(a + b + c) == 6 and "0" in (a[0], b[0], c[0])
+        if len(c) < 2 or not (m["mark"] == "/" or is_padded):
+            return None
+        if say.lang == "zh":
+            return _dated(m, say, spell_date(say, a, b, c))
+    if int(a) > 12 or (say.lang == "yue" and int(b) <= 12):
+        return _dated(m, say, spell_date(say, c, b, a, True))
+    return _dated(m, say, spell_date(say, c, a, b))
+
+
+@rule(
+    DIGIT,
+    rf"(?P<date>(?P<a>\d{{4}}|\d\d?)(?P<mark>[-/.])(?P<b>\d{{4}}|\d\d?))(?!\w|[./]\d){UNTIL}",
+    needs="-/.",
+)
+def short_date(m: Match, say: Words) -> Said:
+    """Two numbers are a date only with a recent year, a padded month or a cue.
+
+    zh 2019.06-2021.10 -> 二零一九年六月到二零二一年十月
+    zh 03/15 -> 三月十五日
+    zh 1999.10元 -> 一千九百九十九点一零元
+    en due 12/25 -> due December twenty fifth
+    """
+    a, b, mark = m["a"], m["b"], m["mark"]
+    if is_count(m, m.end("date")) or (mark == "." and not say.chinese) or in_formula(m):
+        return None
+    year, month = (a, b) if len(a) == 4 else (b, a)
+    if len(year) == 4:
+        is_season = year == a and int(month) == int(year) % 100 + 1 and mark != "."
+        is_month = len(month) == 2 and (month[0] == "0" or mark != "." or year == a)
+        if not 1900 < int(year) < 2100 or is_season or not is_month:
+            return None
+        return _dated(m, say, spell_date(say, year, month, ""))
+    is_padded = len(a + b) == 4 and (a[0] == "0" or (b[0] == "0" and mark == "/"))
+    is_cued = before(m, "date", linked=True) or after(m, "weekday")
+    if not (is_padded or (mark == "/" and is_cued and (say.chinese or int(b) > 4))):
+        return None
+    said = spell_date(say, "", a, b), spell_date(say, "", b, a, True)
+    return _dated(m, say, said[1] or said[0] if say.lang == "yue" else said[0] or said[1])
+
+
+def _month(m: Match) -> str | None:
+    """The month's full name, unless the word is more likely the verb "may" or "march"."""
+    name = m["month"]
+    if name in ("may", "march", "mar") and not (m["year"] or m["th"]):
+        return None
+    return table("months").get(name.lower(), [None])[0]
+
+
+@rule(
+    LETTER,
+    rf"(?P<name>(?P<month>[A-Za-z]{{3,9}})\.?)(?P<gap>[ -]?)(?P<day>(?P<a>[0-3]?\d)(?P<th>{TH})?)"
+    rf"(?:(?P<to>{TO})(?P<last>(?P<b>[0-3]?\d){TH}?))?(?!\w|[.:,]\d{{1,3}}\b|%)"
+    rf"(?:(?:, ?|[ -])(?P<year>{YEAR}){END})?",
+    ENGLISH,
+    needs="0123456789",
+)
+def month_and_day(m: Match, say: Words) -> Said:
+    """
+    en Oct. 3, 1990 -> October third, nineteen ninety
+    en June 5-7 -> June fifth to seventh
+    """
+    if not (month := _month(m)) or not 0 < int(m["a"]) <= 31:
+        return None
+    said = {"day": say.ordinal(m["a"]), "year": say.year(m["year"] or "0"), "gap": " "}
+    if m["name"] != month:
+        said["name"] = month
+    return said | {"to": say("to"), "last": say.ordinal(m["b"] or "0")}
+
+
+@rule(
+    DIGIT,
+    rf"(?P<day>(?P<a>[0-3]?\d)(?P<th>{TH})?)(?:(?P<to>{TO})(?P<last>(?P<b>[0-3]?\d){TH}?))?"
+    rf"(?P<of> of |[ -]?)(?P<name>(?P<month>[A-Za-z]{{3,9}})(?![A-Za-z]){STOP})"
+    rf"(?:(?:, ?|[ -]?)(?P<year>{YEAR}|(?<=-)\d\d){END})?",
+    ENGLISH,
+)
+def day_and_month(m: Match, say: Words) -> Said:
+    """
+    en 9 Nov 1989 -> the ninth of November nineteen eighty nine
+    en on the 2nd of May -> on the second of May
+    en only 5 may enter -> only five may enter
+    """
+    if not (month := _month(m)) or not 0 < int(m["a"]) <= 31:
+        return None
+    day = say.join("" if before(m, "the") else "the", say.ordinal(m["a"]))
+    said = {"day": day, "name": month, "year": say.year(m["year"] or "0")}
+    if m["of"] != " of ":
+        said["last" if m["b"] else "day"] = say.join(say.ordinal(m["b"]) if m["b"] else day, "of")
+    elif m["b"]:
+        said["last"] = say.ordinal(m["b"])
+    return said | {"to": say("to")}
+
+
+@rule(DIGIT, rf"(?P<part>[1-4](?=Q)|[12])(?P<of>[QH])(?P<year>{YEAR}|\d\d)\b", ENGLISH, "QH")
+def fiscal_period(m: Match, say: Words) -> Said:
+    """
+    en 3Q24 -> the third quarter of twenty four
+    """
+    period = "quarter" if m["of"] == "Q" else "half"
+    said = f"{say.ordinal(m['part'])} {period} of {say.year(m['year'])}"
+    return said if before(m, "the") else f"the {said}"
