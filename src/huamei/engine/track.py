@@ -9,6 +9,7 @@ import numpy as np
 from huamei.audio.master import HighPass, Limiter
 from huamei.audio.mel import MelSettings
 from huamei.audio.resampling import Resampler
+from huamei.audio.watermark import Marker
 from huamei.engine.options import Request
 from huamei.engine.speech import Speech, Timing
 from huamei.engine.synthesis import Utterance
@@ -27,6 +28,7 @@ class Track:
     def __init__(self, audio: MelSettings, request: Request) -> None:
         self._audio, self._request = audio, request
         self._stages: list[_Stage] = [HighPass(audio.rate)]
+        self._stages += [Marker(audio.rate)] if request.watermark else []
         self._stages += [Resampler(audio.rate, request.rate), Limiter(request.rate)]
         self._laid = self._sent = 0  # samples into the stages, and out of them
         self._unsent: list[Sentence] = []  # their text goes out with the next chunk

@@ -39,6 +39,7 @@ class Cast(nn.Module):
         self.prosody = nn.Embedding(len(schema.prosodies), MANNER)
         self.speaker = nn.Embedding(len(schema.speakers), TIMBRE)
         self.style = nn.Embedding(len(schema.styles), MANNER + TIMBRE, padding_idx=0)
+        nn.init.zeros_(self.style.weight)
 
     def forward(self, prosody: Tensor, speaker: Tensor, style: Tensor) -> tuple[Tensor, Tensor]:
         """Return manner (batch, MANNER) and timbre (batch, TIMBRE)."""

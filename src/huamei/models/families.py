@@ -7,15 +7,18 @@ from typing import Annotated, Any
 import torch
 from pydantic import Field, TypeAdapter
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 
-from huamei.errors import VoiceError
+from huamei.audio.files import atomic_path
+from huamei.errors import TrainingError, VoiceError
 from huamei.models.convolutional import Convolutional, ConvolutionalConfig
 from huamei.models.interface import Config, Network, Schema
 from huamei.models.source_filter import SourceFilter, SourceFilterConfig
 
 AcousticConfig = Annotated[ConvolutionalConfig, Field(discriminator="family")]
 VocoderConfig = Annotated[SourceFilterConfig, Field(discriminator="family")]
+
+Donors = dict[str, dict[str, str]]  # Schema field -> new row's name -> old row's name
 
 _NETWORKS: dict[type[Config], Any] = {
     ConvolutionalConfig: Convolutional,
@@ -35,7 +38,8 @@ def save_network(network: Network, path: Path) -> None:
         key: (value.half() if key in parameters else value).contiguous().cpu()
         for key, value in network.state_dict().items()
     }
-    save_file(state, path, {"network": json.dumps(description)})
+    with atomic_path(path) as temporary:
+        temporary.write_bytes(save(state, {"network": json.dumps(description)}))
 
 
 def load_network(path: Path) -> Network:
@@ -54,17 +58,22 @@ def load_network(path: Path) -> Network:
 
 
 @torch.no_grad()
-def transplant(source: Network, target: Network) -> None:
-    """Copy all weights between networks of one config, matching their tables' rows by name.
+def transplant(source: Network, target: Network, donors: Donors | None = None) -> None:
+    """Copy all weights between networks of one size, matching their tables' rows by name.
 
-    A row that only the target has keeps its value.
+    A row that only the target has starts from its donor's, or else keeps its value.
     """
-    state = target.state_dict()
-    for key, value in source.state_dict().items():
-        if key not in source.rows:
-            state[key].copy_(value)
+    state, weights = target.state_dict(), source.state_dict()
+    for key in sorted(state.keys() | weights.keys()):
+        table = source.rows.get(key)
+        shapes = {key in x and x[key].shape[bool(table) :] for x in (state, weights)}
+        if len(shapes) > 1:
+            raise TrainingError(f"the config's sizes do not fit the starting weights, at {key}")
+        if table is None:
+            state[key].copy_(weights[key])
             continue
-        known = {name: row for row, name in enumerate(getattr(source.schema, source.rows[key]))}
-        for row, name in enumerate(getattr(target.schema, source.rows[key])):
-            if name in known:
-                state[key][row] = value[known[name]]
+        known = {name: row for row, name in enumerate(getattr(source.schema, table))}
+        for row, name in enumerate(getattr(target.schema, table)):
+            donor = name if name in known else (donors or {}).get(table, {}).get(name)
+            if donor is not None:
+                state[key][row] = weights[key][known[donor]]

@@ -1,11 +1,10 @@
 """Two networks in, a voice folder out."""
 
-import shutil
 import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, replace
 from itertools import cycle
 from pathlib import Path
 
@@ -13,33 +12,21 @@ import numpy as np
 import onnx
 
 from huamei.engine.direction import direct
-from huamei.engine.manifest import FILE, Manifest, Speaker
+from huamei.engine.manifest import FILE, Manifest
 from huamei.engine.options import Request
 from huamei.engine.voice import Voice
 from huamei.errors import FileError, VoiceError
 from huamei.models.families import save_network
 from huamei.models.interface import Network
-from huamei.text import FrontEnd
 from huamei.text.units import LANGUAGES
 from huamei.training.quantize import Quantizer
+from huamei.training.rehearsal import script
+from huamei.training.source import CARD, Billing
 from huamei.training.tracing import trace
 
-CARD = "README.md"
 LOUDNESS = -20.0  # LUFS
-_PROBES = Path(__file__).parent / "data" / "probes.tsv"
+_PROBES = 4  # sentences a language that a voice is calibrated on
 _EXTREMES = ((0, 1), (-6, 0.6), (6, 2))  # pitch and speed, which stretch the activations' ranges
-
-
-@dataclass
-class Billing:
-    """What a voice says of itself that its networks do not know."""
-
-    name: str
-    licence: str
-    languages: list[str]
-    speakers: dict[str, Speaker]  # the first is the default; gains are measured on export
-    card: str  # Markdown
-    paces: dict[str, float] = field(default_factory=dict)
 
 
 def write_voice(
@@ -91,15 +78,9 @@ def check_pairing(acoustic: Network, vocoder: Network) -> None:
         )
 
 
-def probes() -> list[tuple[str, str]]:
-    """(language, sentence) pairs that a voice is calibrated on."""
-    rows = (line.split("\t") for line in _PROBES.read_text("utf-8").splitlines())
-    return [(lang, text) for lang, text in rows]
-
-
 def _quantized(graphs: dict[str, onnx.ModelProto], voice: Manifest) -> dict[str, onnx.ModelProto]:
     quantizers = {stem: Quantizer(graph) for stem, graph in graphs.items()}
-    sentences = [s for lang, text in probes() for s in FrontEnd().sentences(text, lang)]
+    sentences = [sentence for lang in LANGUAGES for sentence in script(lang)[:_PROBES]]
     trials = [(sentence, *extreme) for extreme in _EXTREMES for sentence in sentences]
     casts = [(speaker, style) for speaker in voice.speakers for style in (None, *voice.styles)]
     rounds = zip(range(max(len(trials), len(casts))), cycle(trials), cycle(casts), strict=False)
@@ -116,8 +97,8 @@ def _gain(voice: Voice, speaker: str, lang: str) -> float:
     import pyloudnorm
 
     headroom = 12  # keeps the limiter out of the measurement
-    count = 4 if len(voice.info.speakers) < 10 else 1
-    text = " ".join([text for language, text in probes() if language == lang][:count])
+    count = _PROBES if len(voice.info.speakers) < 10 else 1
+    text = " ".join(sentence.source for sentence in script(lang)[:count])
     speech = voice.say(text, lang=lang, speaker=speaker, volume=-headroom, watermark=False)
     if not np.isfinite(speech.samples).all():
         raise VoiceError("the networks make sound that is not finite; their weights are unusable")
@@ -142,8 +123,6 @@ def _replacing(folder: Path) -> Iterator[Path]:
         with tempfile.TemporaryDirectory(prefix=".huamei-", dir=folder.parent) as scratch:
             (draft := Path(scratch, "new")).mkdir()
             yield draft
-            for path in draft.iterdir():  # safetensors makes its files private
-                shutil.copymode(draft / FILE, path)
             if folder.exists():
                 folder.rename(Path(scratch, "old"))
             draft.rename(folder)

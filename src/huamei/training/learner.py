@@ -1,0 +1,69 @@
+"""One network, or its critic, with the optimiser that trains it."""
+
+import torch
+from torch import Tensor, nn
+
+from huamei.models.embedding import Cast
+from huamei.training.config import Optimiser
+from huamei.training.team import Team
+
+_CAST_RATE = 10  # a new speaker's or style's row has far to go, and should get there first
+
+
+class Learner:
+    def __init__(self, module: nn.Module, config: Optimiser, team: Team) -> None:
+        self.module, self._config, self._team = module.to(team.device), config, team
+        self._named = {name: p for name, p in module.named_parameters() if p.requires_grad}
+        self.parameters = list(self._named.values())
+        groups: dict[str, list[nn.Parameter]] = {"decayed": [], "plain": [], "cast": []}
+        # Decay would also shrink the rows of sounds and speakers that this data never uses.
+        tables = {id(part.weight) for part in module.modules() if isinstance(part, nn.Embedding)}
+        cast = {
+            id(p) for part in module.modules() if isinstance(part, Cast) for p in part.parameters()
+        }
+        for p in self.parameters:
+            decays = p.dim() > 1 and id(p) not in tables
+            groups["cast" if id(p) in cast else "decayed" if decays else "plain"].append(p)
+        settings = [
+            {"params": groups["decayed"], "peak": config.rate, "weight_decay": config.weight_decay},
+            {"params": groups["plain"], "peak": config.rate},
+            {"params": groups["cast"], "peak": config.rate * _CAST_RATE},
+        ]
+        self._optimiser = torch.optim.AdamW(settings, 0, config.betas, weight_decay=0, fused=True)
+
+    def backward(self, loss: Tensor, keep_graph: bool = False) -> None:
+        if self.parameters:
+            loss.backward(inputs=self.parameters, retain_graph=keep_graph)
+
+    def clip(self) -> Tensor:
+        """Average the gradients over the processes, clip them, and return their former norm."""
+        learning = [p for p in self.parameters if p.grad is not None]
+        if learning:
+            self._team.average([p.grad for p in learning if p.grad is not None])
+        return nn.utils.clip_grad_norm_(learning, self._config.clip, foreach=True)
+
+    def step(self, rate_factor: float) -> None:
+        for group in self._optimiser.param_groups:
+            group["lr"] = group["peak"] * rate_factor
+        self._optimiser.step()
+        self._optimiser.zero_grad()
+
+    def state(self) -> dict[str, Tensor]:
+        state = {f"weights/{key}": value for key, value in self.module.state_dict().items()}
+        for name, parameter in self._named.items():
+            moments = self._optimiser.state.get(parameter, {})
+            state |= {f"{kind}/{name}": value for kind, value in moments.items()}
+        return state
+
+    def restore(self, state: dict[str, Tensor]) -> None:
+        self.module.load_state_dict(under("weights", state))
+        for key, value in state.items():
+            kind, name = key.split("/")
+            if kind != "weights":
+                self._optimiser.state[self._named[name]][kind] = value.to(self._team.device)
+
+
+def under(prefix: str, state: dict[str, Tensor]) -> dict[str, Tensor]:
+    """The entries named `prefix/...`, without the prefix."""
+    prefix += "/"
+    return {key.removeprefix(prefix): x for key, x in state.items() if key.startswith(prefix)}
