@@ -63,16 +63,23 @@ class Block(nn.Module):
 
     def forward(self, x: Tensor, mask: Tensor | None, carry: Carry | None) -> Tensor:
         if carry is None:
-            window, padding = (x if mask is None else x * mask), self.reach
+            mixed = self._mix(x if mask is None else x * mask, self.reach)
         else:
-            window, padding = carry.window(x, self.reach), 0
-            x = window[:, self.reach : -self.reach]
-        image = window[:, None].permute(0, 3, 1, 2)
-        mixed = functional.conv2d(
-            image, self.mix.weight, self.mix.bias, padding=(0, padding), groups=self.mix.groups
-        )
-        mixed = mixed.permute(0, 2, 3, 1).squeeze(1)
+            window = carry.window(x, self.reach)
+            x, mixed = window[:, self.reach : -self.reach], self._mix(window, 0)
         return x + self.dropout(self.down(functional.gelu(self.up(self.norm(mixed)))))
+
+    def _mix(self, x: Tensor, padding: int) -> Tensor:
+        """Time runs across the image for ONNX Runtime, and down it for training.
+
+        PyTorch's fast depthwise backward pass takes tall kernels but not wide ones.
+        """
+        weight, sides, spare = self.mix.weight, (0, padding), 1
+        if torch.is_grad_enabled():
+            weight, sides, spare = weight.transpose(2, 3), (padding, 0), 2
+        image = x.unsqueeze(spare).permute(0, 3, 1, 2)
+        mixed = functional.conv2d(image, weight, self.mix.bias, 1, sides, groups=self.mix.groups)
+        return mixed.permute(0, 2, 3, 1).squeeze(spare)
 
 
 class Stack(nn.Module):

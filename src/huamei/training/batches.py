@@ -62,7 +62,7 @@ def examples_of(
 
 
 class Sampler:
-    """Draws each batch from one length bucket. It keeps no state: the caller's generator decides."""
+    """Draws each batch from one length bucket. The caller's generator is its only state."""
 
     def __init__(self, examples: Sequence[Example], batch_frames: int) -> None:
         self._batch_frames = batch_frames

@@ -78,7 +78,7 @@ class TrainingConfig(Config):
     seed: NonNegativeInt = 0
 
     balance: float = Field(0.4, ge=0, le=1)  # 0 draws every clip alike, 1 every corpus alike
-    corpus_weights: dict[str, PositiveFloat] = {}
+    corpus_weights: dict[str, PositiveFloat] = Field(default_factory=dict)
     predicted_mels: float = Field(0.5, ge=0, le=1)  # share of the vocoder's crops
     rehearsal: float = Field(0.25, ge=0, lt=1)  # share of clips spoken by the starting voice
     spec_augment: SpecAugment | None = None
