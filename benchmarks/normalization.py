@@ -3,7 +3,7 @@
     python benchmarks/normalization.py FOLDER [--lines even|odd] [--misses] [--speed]
 
 FOLDER holds zh.tsv and en.tsv, with the columns source, kind, written and spoken. A row is right
-when it equals `spoken`, ignoring case, spaces and punctuation.
+when it equals `spoken`, ignoring case, spaces and punctuation (angle brackets included).
 """
 
 import argparse
@@ -51,7 +51,8 @@ def systems(lang: Lang) -> dict[str, Callable[[str], str]]:
 
 
 def comparable(text: str) -> str:
-    return "".join(c for c in text.lower() if unicodedata.category(c)[0] not in "PZC")
+    kept = (c for c in text.lower() if unicodedata.category(c)[0] not in "PZC")
+    return "".join(c for c in kept if c not in "<>")
 
 
 def score(folder: Path, lang: Lang, lines: str, show_misses: bool) -> None:
@@ -71,9 +72,8 @@ def score(folder: Path, lang: Lang, lines: str, show_misses: bool) -> None:
             elif show_misses and name == "huamei":
                 print(f"  {source} {kind}: {written} -> {said} (expected {spoken})")
         parts = ", ".join(f"{source} {right[source] / n:.1%}" for source, n in totals.items())
-        print(
-            f"{lang} {name}: {right.total()}/{len(rows)} = {right.total() / len(rows):.1%} ({parts})"
-        )
+        total = right.total()
+        print(f"{lang} {name}: {total}/{len(rows)} = {total / len(rows):.1%} ({parts})")
 
 
 def speed() -> None:

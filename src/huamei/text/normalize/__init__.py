@@ -62,6 +62,5 @@ def _is_plain(text: str) -> bool:
 @cache
 def _plain_patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
     run = r"""[A-Za-z ,;:?!'"()\u4e00-\u9fff，。、；：？！“”（）《》「」…]*"""
-    return re.compile(rf"""{run}(?:(?<=[a-z])-(?=[A-Za-z]){run})*[."\s]*"""), re.compile(
-        "[A-Za-z]+"
-    )
+    sentence = rf'{run}(?:(?<=[a-z])-(?=[a-z]){run})*(?:\.[." ]*)?\n*'
+    return re.compile(sentence), re.compile("[A-Za-z]+")

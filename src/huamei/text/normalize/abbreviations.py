@@ -36,7 +36,7 @@ def _applies(when: str, m: Match) -> bool:
     if when.endswith("number"):
         return bool(re.match(r" ?#?\d", right(m, 3))) and (has_dot or when == "number")
     if when == "street":
-        name = re.search(r"\b([A-Z][a-z]*|\d+[a-z]{2}) $", left(m, 24))
+        name = re.search(r"\b([A-Z][a-z']*|\d+[a-z]{2}) $", left(m, 24))
         if not name or before(m, "no street"):
             return False
         opens_sentence = m.start() == len(name[0]) and not name[0][0].isdigit()
@@ -123,4 +123,5 @@ def roman(m: Match, say: Words) -> Said:
     is_sure = is_sign or (
         is_plain and (m[0] not in ("IV", "VI", "XI") or (name and m.start() > len(name[0])))
     )
-    return say.cardinal(str(value)) if is_cued or is_sure else None
+    is_heading = len(m[0]) > 1 and "L" not in m[0] and not m.start() and right(m) in ("", ".")
+    return say.cardinal(str(value)) if is_cued or is_sure or is_heading else None

@@ -3,13 +3,15 @@
 import re
 from typing import NamedTuple
 
-from huamei.text.normalize.context import after, before, in_formula, is_count, near
+from huamei.text.normalize import numerals
+from huamei.text.normalize.context import after, before, in_formula, is_count, left, near, right
 from huamei.text.normalize.rules import Match
 from huamei.text.normalize.tables import column, table
 from huamei.text.normalize.units import counted, inflect, unit_name
 from huamei.text.normalize.words import Words
 
-NUMBER = r"(?:[1-9]\d{0,2}(?:,\d{3}){1,7}(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+"
+GROUPED = r"[1-9]\d{0,2}(?:(?:,\d{3}){1,7}|(?: \d{3}){0,4} 000)(?!\d)"
+NUMBER = rf"(?:{GROUPED}|\d+)(?:\.\d+)?|(?<![\w.])\.\d+"
 FRACTION = (
     r"(?<!\d/)(?:(?P<whole>[1-9]\d{0,3}) )?(?P<top>\d{1,4})(?:/|⁄| / )(?P<bottom>[1-9]\d{0,4})"
     r"(?![./]?\d)(?i:ths?\b|[nr]ds?\b)?"
@@ -19,7 +21,10 @@ AMOUNT = (
     rf"(?P<number>{FRACTION}|{NUMBER})"
 )
 SCALE = r"[多余]?[十百千万亿]{1,3}[多余]?|[多余]|[ -]?[A-Za-z]{1,8}\b"
-UNIT = r"[ -]?(?P<unit>(?P<head>° ?[CFc]\b|(?:sq|fl) [a-z]{1,2}\b|[A-Za-zμΩ]{1,6}(?:\^?[23])?(?!\w)|[^\w\s])(?:/[a-zA-Z]\b)?)"
+UNIT = (
+    r"[ -]?(?P<unit>(?P<head>° ?[CFc]\b|(?:sq|fl) [a-z]{1,2}\b"
+    r"|[A-Za-zμΩ]{1,6}(?:\^?[23])?(?!\w)|[^\w\s])(?:/[a-zA-Z]\b)?)"
+)
 
 
 class Amount(NamedTuple):
@@ -44,6 +49,8 @@ def parse(m: Match, say: Words, currency: str = "") -> Amount | None:
                 if written.isascii()
                 else written.replace("万", say("万")).replace("亿", say("亿"))
             )
+        elif found[0] in ("M", "B") and not say.chinese and is_count(found):
+            scale = column("scales", say.lang)[written.lower()]
         elif found[0] == "w" and say.chinese and not near(m, "power"):
             scale = say("10^4")
         end = found.end() if scale else end
@@ -63,7 +70,8 @@ def parse(m: Match, say: Words, currency: str = "") -> Amount | None:
 def _is_unit(unit: str, found: Match, say: Words) -> bool:
     gap = found.string[found.start() : found.start("unit")]
     if unit.lower() == "in":  # more often a preposition
-        return not gap or bool(re.match(r"\. [a-z]| [x×] ", found.string[found.end() :][:3]))
+        is_height = re.search(r"ft\.? [\d.]+$", left(found, 9))
+        return bool(not gap or is_height or re.match(r"\. [a-z]| [x×] ", right(found, 3)))
     if gap and (unit in ("x", "X", "t") or (gap == "-" and len(unit) == 1)):
         return False
     if unit in ("x", "X") and in_formula(found):
@@ -76,8 +84,14 @@ def _number(amount: Amount, say: Words, counts: bool) -> str:
     number = m["number"]
     if m["top"]:
         return say.fraction(m["top"], m["bottom"], m["whole"])
+    if (
+        not say.chinese
+        and re.fullmatch(r"[1-9]\d\d", number)
+        and (amount.scale or after(m, "scale"))
+    ):
+        return numerals.english(int(number), conjoin=False)
     if amount.currency:
-        number = number.removesuffix(".00") or "0"
+        number = (number.rstrip("0").rstrip(".") or "0") if "." in number else number
     elif number.isdigit() and not amount.unit:
         is_long = len(number) > (12 if say.chinese else 9) and not number.endswith("000")
         if (number[0] == "0" and len(number) > 1) or (is_long and not is_count(m)):
@@ -96,6 +110,8 @@ def _counts(amount: Amount, say: Words) -> bool:
         return False
     rest = re.compile(r"(?:[到至或]\d{1,4})?").match(m.string, amount.end)
     at = rest.end() if rest and m["number"] == "2" else amount.end
+    if say.lang == "yue" and m.string.startswith("日", at):  # days, unless of a month
+        return left(m) != "月"
     return after(m, "measure", at) and not after(m, "no measure", at)
 
 
@@ -103,8 +119,10 @@ def _sign(amount: Amount, say: Words, unit: str) -> str:
     m = amount.m
     sign = m["sign"] or m["debt"]
     is_cold = unit in ("°C", "°F", "°c") or after(m, "degrees") or near(m, "temperature")
-    if sign == "-" and say.chinese and is_cold and unit != "%":
+    if sign == "-" and is_cold and unit != "%":
         return "" if before(m, "below zero") else say("below zero")
+    if sign == "-" and amount.currency and not say.chinese:
+        return say("minus")
     return say(f"sign {sign}") if sign else ""
 
 
@@ -145,6 +163,8 @@ def spell(amount: Amount, say: Words, last: Amount | None = None) -> dict[tuple[
     name = unit_name(amount.unit, say, plural and m.string[m.end() : m.end() + 1] != "-") or ""
     if last and say.chinese and last.unit in ("%", "‰") and not amount.unit:
         name = unit_name(last.unit, say) or ""
+    if name and m["top"] and not m["whole"] and not say.chinese and amount.unit.isalpha():
+        name = f"of {'an' if name.startswith(('in', 'ou', 'hou')) else 'a'} {name}"
     if "{}" in name or amount.unit == "%":
         said = name.format(number) if "{}" in name else say.join(number, name)
         return {(start, amount.end): say.join(sign, said)}

@@ -18,7 +18,7 @@ MARKDOWN = r"""(?mx)
     !?\[(?P<label>[^][\n]{0,300})\]\((?:[^()\n]|\([^()\n]{0,99}\)){1,2000}\)
   | ^[ ]{0,12}(?: (?:>[ ]){1,6}(?![0-9.]+$) | >(?=[^\d=\s]) | \#{1,6}[ ] | ```[\w+-]{0,20}$
                 | [-*+][ ](?:\[[ xX]\][ ])? ){1,4}
-  | \[\^\w{1,20}\] | `+ | ~~+ | (?<!\d)\*\*+ | \*\*+(?![\d*]) | \\(?=[][*_#`.!()-])
+  | \[\^\w{1,20}\] | `+ | ~~+ | (?<![\d*])\*\*+ | (?<!\*)\*\*+(?![\d*]) | \\(?=[][*_#`.!()-])
   | (?P<line>:?---+:?|===+|\+\+\++|\#\#+|<<<+|>>>+)
 """
 HAN_DIGIT_GAP = r"(?<=[\u4e00-\u9fff]) (?=[-$¥]?[0-9])|(?<=[0-9%]) (?=[\u4e00-\u9fff])"
@@ -50,7 +50,7 @@ def close_gaps(source: Normalized) -> Normalized:
 
 def _folds(text: str) -> Iterator[Edit]:
     last = ""  # the latest character of the folded text
-    done = 0
+    done, has_quotes = 0, "‘" in text
     for m in re.finditer(UNUSUAL, text):
         start, end = m.span()
         last, following = text[start - 1] if start > done else last, text[end : end + 1]
@@ -58,7 +58,7 @@ def _folds(text: str) -> Iterator[Edit]:
             plain = "^" + unicodedata.normalize("NFKC", m[0]).replace("−", "-")
         elif m["accented"]:
             plain = unicodedata.normalize("NFC", m[0])[0]
-        elif m[0] in "’‘ʼ´" and (_is_alnum(last) or (m[0] != "‘" and following.isdigit())):
+        elif m[0] in "’‘ʼ´" and _is_apostrophe(last, following, has_quotes):
             plain = "'"
         else:
             plain = _plain(m[0])
@@ -69,6 +69,12 @@ def _folds(text: str) -> Iterator[Edit]:
         if plain != m[0]:
             yield start, end, plain
         last, done = plain[-1:] or last, end
+
+
+def _is_apostrophe(last: str, following: str, has_quotes: bool) -> bool:
+    if _is_alnum(last) and _is_alnum(following):
+        return True
+    return not has_quotes and (_is_alnum(last) or _is_alnum(following))
 
 
 @lru_cache(maxsize=4096)

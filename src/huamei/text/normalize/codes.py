@@ -1,6 +1,7 @@
 """Numbers that name rather than count: telephones, IDs, versions, plates, rooms and models."""
 
 import re
+from itertools import pairwise
 
 from huamei.text.normalize.context import after, before, cues, in_formula, is_count, left, right
 from huamei.text.normalize.rules import CHINESE, DIGIT, END, ENGLISH, LETTER, Match, Said, rule
@@ -22,7 +23,7 @@ def spell_groups(m: Match, say: Words) -> dict[tuple[int, int], str]:
         text, start = piece[0], m.start() + piece.start()
         if text.isdigit():
             cuts = (0, 3, 7, 11) if _is_mobile(text) and say.chinese else (0, len(text))
-            for a, b in zip(cuts, cuts[1:], strict=False):
+            for a, b in pairwise(cuts):
                 said[start + a, start + b] = (say("pause") if a else "") + say.code(text[a:b])
         elif text == "+":
             said[start, start + 1] = say("plus")
@@ -35,7 +36,7 @@ def _is_mobile(digits: str) -> bool:
     return len(digits) == 11 and "13" <= digits[:2] <= "19"
 
 
-@rule(DIGIT + LETTER, r"\w{1,4}(?:/\w{1,2}|\([a-z]\)|-\d\d|#)?(?![\w/]|[.-]\d)", needs="/(#-kK")
+@rule(DIGIT + LETTER, r"\w{1,4}(?:/\w{0,2}|\([a-z]\)|-\d\d|#)?(?![\w/]|[.-]\d)", needs="/(#-kK")
 def idiom(m: Match, say: Words) -> Said:
     """The fixed readings of data/idioms.tsv.
 
@@ -70,7 +71,8 @@ def telephone(m: Match, say: Words) -> Said:
     if size < 3 or (len(groups) < 3 and "." in m[0]):
         return None
     if m[0] in cues("hotline"):
-        is_code = before(m, "dial") or after(m, "service") or (size > 3 and not is_count(m))
+        is_known = say.chinese and size > 3 and not is_count(m)
+        is_code = is_known or before(m, "dial") or after(m, "service")
         if is_code and not after(m, "money"):
             return spell_groups(m, say)
     is_round = all(group.endswith("00") for group in groups)
@@ -87,6 +89,24 @@ def telephone(m: Match, say: Words) -> Said:
         or (shape == [4, 4] and say.lang == "yue" and m[0][0] != "1" and not is_round)
     )
     return spell_groups(m, say) if is_code or (is_likely and not is_count(m)) else None
+
+
+@rule(DIGIT, r"\d{3,6}\*{3,12}\d{2,4}(?!\d)", needs="*")
+def masked(m: Match, say: Words) -> Said:
+    """
+    zh 139****5678 -> 幺三九 五六七八
+    """
+    return spell_groups(m, say)
+
+
+@rule(DIGIT, r"1-8(?P<digit>\d)(?P=digit)(?:-[A-Z\d]{1,10}){1,4}\b", ENGLISH, needs="-")
+def toll_free(m: Match, say: Words) -> Said:
+    """
+    en 1-800-FLOWERS -> one, eight hundred, FLOWERS
+    """
+    groups = (say.digits(group) if group.isdigit() else group for group in m[0].split("-"))
+    said = ", ".join(groups).replace("eight zero zero", "eight hundred", m["digit"] == "0")
+    return None if re.search(r"\d", said) else said
 
 
 @rule(DIGIT, r"\d{17}[Xx]\b", CHINESE, needs="Xx")
@@ -120,6 +140,17 @@ def plate(m: Match, say: Words) -> Said:
     return "".join(say.code(p) if p.isdigit() else say.letters(p) for p in pieces)
 
 
+@rule(DIGIT, rf"\d\d?(?:-\d\d?){{1,3}}{END}", needs="-")
+def figure(m: Match, say: Words) -> Said:
+    """
+    zh 见表3-1 -> 见表三杠一
+    en Figure 2-4 -> Figure two dash four
+    """
+    joint = say.gap + column("marks", say.lang)["-"] + say.gap
+    is_figure = before(m, "figure") and not is_count(m)
+    return joint.join(map(say.cardinal, m[0].split("-"))) if is_figure else None
+
+
 @rule(DIGIT, r"(?P<month>\d\d?)·(?P<day>\d\d?)(?!\d)", CHINESE, needs="·")
 def named_day(m: Match, say: Words) -> Said:
     """
@@ -138,7 +169,7 @@ def code_letter(m: Match, say: Words) -> Said:
     return None if is_times and left(m, 2) != "0" else say.letters(m[0])
 
 
-@rule(DIGIT + "-", rf"-?(?P<digits>\d{{1,24}}){END}(?![%/:])")
+@rule(DIGIT + "-", rf"-(?=\d)|(?P<digits>\d{{1,24}}){END}(?![%/:])")
 def label(m: Match, say: Words) -> Said:
     """A number joined to letters, or beside a word such as "room" or 航班.
 
@@ -157,6 +188,8 @@ def label(m: Match, say: Words) -> Said:
         is_name = (is_joined and not in_formula(m)) or before(m, "model")
         return {(m.start(), m.start() + 1): say.gap} if is_name else None
     is_joined = is_joined or bool(re.fullmatch(r"[A-Z]-", left(m, 2)))
+    if digits in ("720", "1080", "1440", "2160") and re.match(r"(?a)[pP]\b", right(m, 2)):
+        return say.label(digits)
     if after(m, "labelled") and len(digits) > 2 and left(m) != "第":
         return say.code(digits) if digits[-2:] != "00" else say.label(digits)
     if is_count(m) and not (is_joined and len(digits) > 2 and after(m, "train")):
@@ -178,7 +211,8 @@ def label(m: Match, say: Words) -> Said:
 
 @rule(
     DIGIT,
-    r"(?P<number>\d{1,5})(?: (?P<side>[NSEW]\b\.?))?(?: (?:[A-Z][A-Za-z]{0,19}\.?|\d{1,3}[a-z]{2})){2,5}",
+    r"(?P<number>\d{1,5})(?: (?P<side>[NSEW]\b\.?))?"
+    r"(?: (?:[A-Z][A-Za-z]{0,19}\.?|\d{1,3}[a-z]{2}|st\b)){2,5}",
     ENGLISH,
 )
 def house_number(m: Match, say: Words) -> Said:

@@ -1,7 +1,8 @@
 """What the words round a match say about it. The cues are listed in data/cues.tsv."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
+from itertools import accumulate
 
 from huamei.text.normalize.rules import Match
 from huamei.text.normalize.tables import table
@@ -22,12 +23,11 @@ def right(m: Match, count: int = 1) -> str:
 def before(m: Match, cue: str, *, linked: bool = False) -> bool:
     """Whether a cue stands just before the match; if `linked`, perhaps with "is" or 是 between."""
     tokens = _tokens(left(m, REACH))
-    while tokens:
-        if any("".join(tokens[-n:]) in cues(cue) for n in range(1, LONGEST_CUE + 1)):
-            return True
-        if not linked or tokens.pop() not in cues("link"):
-            break
-    return False
+    while tokens and cues(cue).isdisjoint(_tails(tokens[-LONGEST_CUE:])):
+        if not linked or tokens[-1] not in cues("link"):
+            return False
+        tokens = tokens[:-1]
+    return bool(tokens)
 
 
 def after(m: Match, cue: str, at: int | None = None) -> bool:
@@ -37,8 +37,9 @@ def after(m: Match, cue: str, at: int | None = None) -> bool:
 
 
 def near(m: Match, cue: str) -> bool:
-    """Whether a cue is within a few words on either side."""
-    sides = _tokens(left(m, REACH))[-10:], _tokens(right(m, REACH))[:8]
+    """Whether a cue is within a few words on either side, in the same Chinese clause."""
+    earlier, later = left(m, REACH).rpartition("，")[2], right(m, REACH).partition("，")[0]
+    sides = _tokens(earlier)[-10:], _tokens(later)[:8]
     return any(_opens(side[i:], cue) for side in sides for i in range(len(side)))
 
 
@@ -60,8 +61,8 @@ def is_count(m: Match, at: int | None = None) -> bool:
 
 
 def in_formula(m: Match) -> bool:
-    """Whether the match is part of an unbroken run of maths that holds an equals sign or the like."""
-    run = r"(?:[-+*/^×÷()\d. ]|(?<![A-Za-z])[A-Za-z](?![A-Za-z]))*(?:[=≠≈]|等于|于等)"
+    """Whether the match is in an unbroken run of maths that holds an equals sign or the like."""
+    run = r"(?:[-+*/^×÷()\d. ]|(?<![A-Za-z])[A-Za-z](?![A-Za-z]))*(?:[<>!]?=|[≠≈]|等于|于等)"
     return bool(re.match(run, right(m, REACH)) or re.match(run, left(m, REACH)[::-1]))
 
 
@@ -70,9 +71,14 @@ def cues(name: str) -> frozenset[str]:
     return frozenset(word.replace("_", "") for cell in table("cues")[name] for word in cell.split())
 
 
-def _opens(tokens: list[str], cue: str) -> bool:
-    return any("".join(tokens[:n]) in cues(cue) for n in range(1, LONGEST_CUE + 1))
+def _opens(tokens: tuple[str, ...], cue: str) -> bool:
+    return not cues(cue).isdisjoint(accumulate(tokens[:LONGEST_CUE]))
 
 
-def _tokens(text: str) -> list[str]:
-    return re.findall(r"[a-z]+|\S", text.lower())
+def _tails(tokens: tuple[str, ...]) -> list[str]:
+    return ["".join(tokens[i:]) for i in range(len(tokens))]
+
+
+@lru_cache(maxsize=8)  # several rules look at the same neighbours
+def _tokens(text: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"[a-z]+|\S", text.lower()))

@@ -1,7 +1,10 @@
 """Dates."""
 
-from huamei.text.normalize.context import after, before, in_formula, is_count
+import re
+
+from huamei.text.normalize.context import after, before, in_formula, is_count, left, right
 from huamei.text.normalize.rules import (
+    CHINESE,
     DIGIT,
     END,
     ENGLISH,
@@ -53,15 +56,16 @@ def full_date(m: Match, say: Words) -> Said:
 
     zh 2025/1/9-2025/2/1 -> 二零二五年一月九日到二零二五年二月一日
     yue 25/12/2024 -> 二零二四年十二月二十五日
-    en 2025-03-09 -> the ninth of March twenty twenty five
+    en 2025-03-09 -> March ninth twenty twenty five
     en 7/4/99 -> July fourth ninety nine
     """
     a, b, c = m["a"], m["b"], m["c"]
     if len(a) == 4:
-        return _dated(m, say, spell_date(say, a, b, c, True) if len(c) < 3 else None)
+        return _dated(m, say, spell_date(say, a, b, c) if len(c) < 3 else None)
     if len(c) < 4:
         is_padded = len(a + b + c) == 6 and "0" in (a[0], b[0], c[0])
-        if len(c) < 2 or not (m["mark"] == "/" or is_padded):
+        is_likely = len(c) == 2 and (m["mark"] == "/" or is_padded)
+        if not (is_likely or before(m, "date", linked=True)):
             return None
         if say.lang == "zh":
             return _dated(m, say, spell_date(say, a, b, c))
@@ -90,6 +94,9 @@ def short_date(m: Match, say: Words) -> Said:
     if len(year) == 4:
         is_season = year == a and int(month) == int(year) % 100 + 1 and mark != "."
         is_month = len(month) == 2 and (month[0] == "0" or mark != "." or year == a)
+        opens_range = re.match(rf"{YEAR}\.\d|-?至今", right(m, 6))
+        closes_range = re.search(r"\.\d\d?[-~]$", left(m, 4))
+        is_month = is_month or (year == a and bool(opens_range or closes_range))
         if not 1900 < int(year) < 2100 or is_season or not is_month:
             return None
         return _dated(m, say, spell_date(say, year, month, ""))
@@ -99,6 +106,42 @@ def short_date(m: Match, say: Words) -> Said:
         return None
     said = spell_date(say, "", a, b), spell_date(say, "", b, a, True)
     return _dated(m, say, said[1] or said[0] if say.lang == "yue" else said[0] or said[1])
+
+
+@rule(DIGIT, rf"(?P<year>{YEAR})(?P<month>[01]\d)(?P<day>[0-3]\d){END}")
+def compact_date(m: Match, say: Words) -> Said:
+    """Eight digits that could be a date go one by one, which is also right for an ID.
+
+    zh 20250131 -> 二零二五零一三一
+    """
+    is_date = m["year"] > "1900" and spell_date(say, *m.groups()) and not is_count(m)
+    return say.digits(m[0]) if is_date else None
+
+
+@rule(
+    DIGIT,
+    r"(?P<year>\d{1,4})(?:年(?:(?P<month>\d\d?)月(?:(?P<day>\d\d?)[日号])?)?)? ?"
+    rf"(?i:(?P<AD>a\.?d|c\.?e)|b\.?c(?:\.?e)?)(?!\w){STOP}",
+    CHINESE,
+    needs="cCdD",
+)
+def era(m: Match, say: Words) -> Said:
+    """
+    zh 建于221 BC -> 建于公元前二二一年
+    """
+    date = spell_date(say, m["year"], m["month"] or "", m["day"] or "")
+    return date and say("AD" if m["AD"] else "BC") + date
+
+
+@rule(LETTER, rf"(?P<a>[A-Z][a-z]{{2,8}})\.?{TO}(?P<b>[A-Z][a-z]{{2,8}})\b{STOP}", needs="-~—")
+def named_range(m: Match, say: Words) -> Said:
+    """
+    en open Mon-Fri, Jan.–Mar. -> open Monday to Friday, January to March.
+    """
+    for names in (table("weekdays"), table("months")):
+        if m["a"].lower() in names and m["b"].lower() in names:
+            return " to ".join(names[m[end].lower()][0] for end in "ab")
+    return None
 
 
 def _month(m: Match) -> str | None:
@@ -113,7 +156,7 @@ def _month(m: Match) -> str | None:
     LETTER,
     rf"(?P<name>(?P<month>[A-Za-z]{{3,9}})\.?)(?P<gap>[ -]?)(?P<day>(?P<a>[0-3]?\d)(?P<th>{TH})?)"
     rf"(?:(?P<to>{TO})(?P<last>(?P<b>[0-3]?\d){TH}?))?(?!\w|[.:,]\d{{1,3}}\b|%)"
-    rf"(?:(?:, ?|[ -])(?P<year>{YEAR}){END})?",
+    rf"(?:(?:, ?| |(?P<dash>-))(?P<year>{YEAR}){END})?",
     ENGLISH,
     needs="0123456789",
 )
@@ -124,7 +167,7 @@ def month_and_day(m: Match, say: Words) -> Said:
     """
     if not (month := _month(m)) or not 0 < int(m["a"]) <= 31:
         return None
-    said = {"day": say.ordinal(m["a"]), "year": say.year(m["year"] or "0"), "gap": " "}
+    said = {"day": say.ordinal(m["a"]), "year": say.year(m["year"] or "0"), "gap": " ", "dash": " "}
     if m["name"] != month:
         said["name"] = month
     return said | {"to": say("to"), "last": say.ordinal(m["b"] or "0")}

@@ -25,7 +25,7 @@ IRREGULAR_ORDINALS = {
 
 
 def chinese(number: int, two: str, wan: str, yi: str) -> str:
-    """`two` is the 两 of 两千, 两万 and 两亿. Only a 一 that counts 百, 千, 万 or 亿 takes sandhi."""
+    """`two` is the 两 of 两千 and 两万. Only a 一 that counts 百, 千, 万 or 亿 takes sandhi."""
 
     def spell(number: int, leading: bool) -> str:
         for size, name in ((10**8, yi), (10**4, wan), (1000, "千"), (100, "百"), (10, "十")):
@@ -37,7 +37,7 @@ def chinese(number: int, two: str, wan: str, yi: str) -> str:
             elif count == 2 and size >= 1000 and (leading or not rest):
                 head = two
             else:
-                head = spell(count, leading)
+                head = spell(count, leading or count < 20)
             gap = "零" if 0 < rest < size // 10 else ""
             return head + name + gap + (spell(rest, False) if rest else "")
         return ONE if number == 1 else HAN[number]

@@ -19,15 +19,22 @@ from huamei.text.normalize.units import counted, unit_name
 from huamei.text.normalize.words import Words, words_of
 
 
-@rule(DIGIT, r"(?P<number>\d{1,3}(?:,\d{3}){1,4}|\d{1,16})(?P<suffix>(?i:st|nd|rd|th))(?P<s>s?)\b")
+@rule(
+    DIGIT,
+    r"(?P<number>\d{1,3}(?:,\d{3}){1,4}|\d{1,16})(?P<suffix>(?i:st|nd|rd|th))(?P<s>s?)\b"
+    rf"(?P<to>{TO}(?=\d{{1,4}}[snrt][tdh]\b))?",
+)
 def ordinal(m: Match, say: Words) -> Said:
     """The suffix makes it English in any sentence. One that does not fit makes no ordinal.
 
     en her 103rd birthday -> her one hundred third birthday
+    en 1st-3rd -> first to third
     zh 他的1st专辑 -> 他的first专辑
     """
     said = words_of("en").ordinal(m["number"].replace(",", ""))
-    return said + m["s"] if said.endswith(m["suffix"].lower()) else None
+    if not said.endswith(m["suffix"].lower()):
+        return None
+    return said + m["s"] + (" to" if m["to"] else "")
 
 
 @rule(DIGIT, r"(?P<number>\d(?:\.\d{1,20})?)[eE](?P<sign>[-+]?)(?P<power>\d{1,3})\b", needs="eE")
@@ -84,6 +91,21 @@ def quotient(m: Match, say: Words) -> Said:
     return {m.span("a"): say.number(m["a"]), (m.end("a"), m.start("b")): word}
 
 
+@rule(DIGIT, r"\d{1,3}(?:\.\d\d?)?(?:\"|”|′′)", needs='"”′')
+def inches(m: Match, say: Words) -> Said:
+    """Unless the mark closes a quotation.
+
+    en a 27" screen -> a twenty seven inch screen
+    en "I am 27" -> "I am twenty seven"
+    """
+    earlier = left(m, 200)
+    if "“" in earlier or re.search(r'(?<!\d)"', earlier) or not right(m, 2).strip()[:1].isalpha():
+        return None
+    number = m[0].rstrip('"”′')
+    is_plural = number != "1" and not before(m, "article")
+    return say.join(counted(number, say), unit_name("in", say, is_plural) or "")
+
+
 @rule("-~—", TO, CHINESE)
 def chinese_range(m: Match, say: Words) -> Said:
     """A range whose first end has its own unit.
@@ -107,7 +129,8 @@ def _is_sign(m: Match) -> bool:
         return False
     if previous and previous in ")%°'\"+-" and not in_formula(m):
         return False
-    return not (previous == ")" or before(m, "model") or (m["sign"] == "+" and previous.isalpha()))
+    is_sum = m["sign"] == "+" and re.search(r"\d[^\x00-\x7f，、；]{1,2}$", left(m, 3))
+    return not (previous == ")" or is_sum or before(m, "model"))
 
 
 def _range(first: Amount, say: Words) -> Said:
@@ -120,10 +143,12 @@ def _range(first: Amount, say: Words) -> Said:
     low, high = first.m[0].replace(",", ""), last.m[0].replace(",", "")
     is_bare = (low + high).isdigit() and first.end == first.m.end() and last.end == last.m.end()
     if is_bare and "~" not in joint[0]:
-        if re.match(r"-\d", right(last.m, 2)) or re.match(r"\d-", left(first.m, 2)):
+        if re.match(r"-\d", right(last.m, 2)) or re.match(r"(?a)\w-", left(first.m, 2)):
             return None
         rises = (len(low), low) < (len(high), high) and high[0] != "0"
-        is_score = not rises or near(joint, "score")
+        follows_team = len(low + high) == 2 and left(first.m) > "\u4dff" and left(first.m).isalpha()
+        follows_team = follows_team and not (before(first.m, "range") or right(last.m).isalpha())
+        is_score = not rises or follows_team or near(joint, "score")
         could_be_score = max(len(low), len(high)) < 4 and abs(len(low) - len(high)) < 2
         if could_be_score and (after(last.m, "beat") or (is_score and not is_count(last.m))):
             return {
@@ -152,7 +177,7 @@ def quantity(m: Match, say: Words) -> Said:
     zh 限速80km/h -> 限速每小时八十公里
     zh €2万 -> 两万欧元
     yue $38 -> 三十八蚊
-    en -0.5 -> minus zero point five
+    en -0.5 at -4°F -> negative zero point five at minus four degrees Fahrenheit
     en 2½ lbs -> two and a half pounds
     en a 5 kg bag -> a five kilogram bag
     en £3.01 -> three pounds one penny

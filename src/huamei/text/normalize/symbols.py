@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from huamei.text.normalize.context import after, cues, in_formula, left, right
-from huamei.text.normalize.rules import ANY_SYMBOL, LETTER, Match, Said, rule
+from huamei.text.normalize.rules import ANY_SYMBOL, CHINESE, LETTER, Match, Said, rule
 from huamei.text.normalize.tables import column
 from huamei.text.normalize.units import inflect, unit_name
 from huamei.text.normalize.words import Words
@@ -22,8 +22,8 @@ def _operands(m: Match) -> tuple[bool, bool]:
 def power(m: Match, say: Words) -> Said:
     """After a word, a raised number is a footnote.
 
-    zh x²+2^10 -> x的平方加二的十次方
-    en 10⁻³ -> ten to the power of minus three
+    zh x²+2^10 -> X的平方加二的十次方
+    en 10⁻³ -> ten to the power of negative three
     """
     said = say.letters(m["power"]) if m["power"].isalpha() else say.number(m["power"])
     if not _operands(m)[0]:
@@ -33,7 +33,7 @@ def power(m: Match, say: Words) -> Said:
     return say("power", say.join(say("sign -") if m["sign"] == "-" else "", said))
 
 
-@rule(LETTER + "*×", r"[xX*×](?![A-Za-z])", needs="xX*×")
+@rule(LETTER + "*×", r"[xX](?![A-Za-z])|[*×]", needs="xX*×")
 def times(m: Match, say: Words) -> Said:
     """
     zh 1920x1080 -> 一千九百二十乘一千零八十
@@ -48,6 +48,24 @@ def times(m: Match, say: Words) -> Said:
         return ""
     is_size = m[0] != "*" and not in_formula(m) and not right(m, 4).strip().startswith("10^")
     return say("by" if is_size and re.match(r" ?\d", right(m, 2)) else "times")
+
+
+@rule(LETTER, r"[A-Za-z](?![A-Za-z'])", needs="=+^<>≤≥≠≈×÷&")
+def variable(m: Match, say: Words) -> Said:
+    """
+    en a+b=c -> A plus B equals C
+    en cats & a dog -> cats and a dog
+    """
+    is_joined = not set(left(m) + right(m)).isdisjoint("=+^≤≥≠≈×÷&")
+    return say.letters(m[0]) if is_joined or (in_formula(m) and left(m) != "'") else None
+
+
+@rule("+", r"(?<=\d0)\+(?![\d A-Za-z(+]|$)", CHINESE)
+def or_more(m: Match, say: Words) -> Said:
+    """
+    zh 500+家门店 -> 五百多家门店
+    """
+    return "多" if after(m, "measure") else None
 
 
 @rule("/", r"/ ?(?P<unit>[A-Za-zμ]{1,9}(?:\^?[23])?\b)?")
@@ -68,14 +86,15 @@ def slash(m: Match, say: Words) -> Said:
         return {mark: say("per"), m.span("unit"): name}
     if has_amount and (unit.lower() in cues("per") or after(m, "per") or after(m, "measure")):
         return {mark: say("per")}
-    return None
+    is_named = not say.chinese and re.fullmatch(r"[A-Za-z] / [A-Za-z]", left(m, 2) + m[0][:3])
+    return {mark: column("marks", say.lang)["/"]} if is_named else None
 
 
 @rule("<>=!-", r"<=>|<?-{1,2}>|=>|[<>!=]=|<>")
 def digraph(m: Match, say: Words) -> Said:
     """
-    zh a>=b -> a大于等于b
-    en x != 0 -> x is not equal to zero
+    zh a>=b -> A大于等于B
+    en x != 0 -> X is not equal to zero
     """
     sign = {"<=": "≤", ">=": "≥", "!=": "≠", "<>": "≠", "==": "="}.get(m[0])
     return column("symbols", say.lang)[sign] if sign else _arrow(m, say)

@@ -21,7 +21,7 @@ def spell_time(m: Match, say: Words) -> str:
         if minute != "00" or second:
             said += _sixtieths(minute, say) + ("" if after(m, "minute") else "分")
         said += _sixtieths(second, say) + "秒" if second else ""
-        if half and not before(m, "time of day"):
+        if half and int(hour) < 13 and not before(m, "time of day"):
             said = say("noon" if (hour, half) == ("12", "p") else half + "m") + said
         return said
     if second and not half:
@@ -86,7 +86,8 @@ def hours(m: Match, say: Words) -> Said:
 
 @rule(
     DIGIT,
-    r"(?:(?P<h>\d{1,3})h ?(?=\d))?(?:(?P<min>\d{1,3})m(?:in)?(?: ?(?=\d+s))?)?(?:(?P<s>\d\d?)s)?\b",
+    r"(?:(?P<h>\d{1,3})h ?(?=\d))?"
+    r"(?:(?P<min>\d{1,3})m(?:in)?(?: ?(?=\d+s))?)?(?:(?P<s>\d\d?)s)?\b",
     needs="hs",
 )
 def duration(m: Match, say: Words) -> Said:

@@ -11,14 +11,14 @@ HOST = r"(?:[A-Za-z0-9][\w-]{0,62}\.){1,8}(?P<ending>[A-Za-z][A-Za-z0-9]{0,11})\
 PATH = r"[\w/.?=&%#:~+@-]*[\w/]"
 
 
-def _address(m: Match, say: Words) -> Said:
+def _address(m: Match, say: Words, is_numeric: bool = False) -> Said:
     """Say each mark and digit, and spell the pieces that are not words."""
     said = {}
     for piece in re.finditer(r"[A-Za-z]+|[0-9]+|.", m[0]):
         text, span = piece[0], (m.start() + piece.start(), m.start() + piece.end())
         is_country = len(text) == 2 and m.string[span[0] - 1 : span[0]] == "."
         if text.isdigit():
-            said[span] = say.code(text)
+            said[span] = say.digits(text) if is_numeric else say.code(text)
         elif not text.isalpha():
             said[span] = column("marks", say.lang)[text]
         elif len(text) == 1 or is_country or set(text.lower()).isdisjoint("aeiouy"):
@@ -26,7 +26,7 @@ def _address(m: Match, say: Words) -> Said:
     return said
 
 
-@rule(DIGIT + LETTER, rf"[\w.+-]{{1,64}}@{HOST}(?:/{PATH})?", needs="@")
+@rule(DIGIT + LETTER, rf"[\w.+&%-]{{1,64}}@{HOST}(?:/{PATH})?", needs="@")
 def email(m: Match, say: Words) -> Said:
     """
     en li_na88@mail.cn -> li underscore na eight eight at mail dot C N
@@ -71,7 +71,7 @@ def path(m: Match, say: Words) -> Said:
 @rule(DIGIT, rf"\d{{1,3}}(?:\.\d{{1,3}}){{3}}(?::\d{{2,5}}|/\d\d?)?{END}", needs=".")
 def ip_address(m: Match, say: Words) -> Said:
     """
-    zh 192.168.0.1:80 -> 幺九二点幺六八点零点幺冒号八零
+    zh 192.168.0.1:80 -> 一九二点一六八点零点一冒号八零
     en 10.0.0.1 -> one zero dot zero dot zero dot one
     """
-    return _address(m, say)
+    return _address(m, say, is_numeric=True)

@@ -32,7 +32,7 @@ class Words(ABC):
 
     def number(self, written: str) -> str:
         """A whole or decimal number, with or without commas."""
-        whole, _, decimals = written.replace(",", "").partition(".")
+        whole, _, decimals = written.replace(",", "").replace(" ", "").partition(".")
         head = self.cardinal(whole or "0") if whole or self.chinese else ""
         return self.join(head, self("point"), self.digits(decimals)) if decimals else head
 

@@ -5,6 +5,7 @@ import re
 from huamei.text.normalize.context import after, before, in_formula, is_count, left, right
 from huamei.text.normalize.dates import UNTIL, YEAR
 from huamei.text.normalize.rules import CHINESE, DIGIT, END, ENGLISH, TO, Match, Said, rule
+from huamei.text.normalize.units import unit_name
 from huamei.text.normalize.words import Words
 
 
@@ -48,6 +49,7 @@ def chinese_year(m: Match, say: Words) -> Said:
         is_year = bool(re.match(r"年\d\d?月", right(m, 4)))
     elif has_unit:
         is_span = number % 100 == 0 and (before(m, "span") or after(m, "span"))
+        is_span = is_span and left(m, 2) != "到了"
         is_year = 1000 < number < 2200 and not is_span and left(m) != "第"
     else:
         is_named = right(m) > "\u4dff" and right(m).isalpha()
@@ -68,6 +70,19 @@ def decade(m: Match, say: Words) -> Said:
     return say.join(said[:-1] + "ies" if said[-1] == "y" else said + "s", m["to"] and say("to"))
 
 
+def _next_word(m: Match) -> str:
+    word = re.match(r" ([A-Za-z]{1,4})\b", right(m, 6))
+    return word[1] if word and word[1] != "in" else ""
+
+
+@rule(DIGIT, r"(?:10{2,3}|1,000)'?s(?= of)", ENGLISH)
+def multitudes(m: Match, say: Words) -> Said:
+    """
+    en 100s of ideas -> hundreds of ideas
+    """
+    return say.number(m[0].rstrip("'s")).removeprefix("one ") + "s"
+
+
 @rule(DIGIT + "'", rf"(?:(?<!\w)'(?P<short>\d\d)(?!')|\d{{3,4}}){END}(?![\w%°/])", ENGLISH)
 def english_year(m: Match, say: Words) -> Said:
     """
@@ -82,5 +97,6 @@ def english_year(m: Match, say: Words) -> Said:
         return say.year(m[0])
     if not 1010 <= int(m[0]) < 2100 or m[0][0] == "0" or re.match(rf"{TO}\d", right(m, 5)):
         return None
-    is_cued = before(m, "in year") and int(m[0]) > 1700 and not after(m, "amount")
+    is_cued = (before(m, "in year") and int(m[0]) > 1700) or 2000 < int(m[0]) < 2040
+    is_cued = is_cued and not after(m, "amount") and not unit_name(_next_word(m), say)
     return say.year(m[0]) if is_cued or not (is_count(m) or in_formula(m)) else None
