@@ -48,8 +48,8 @@ def run(args: argparse.Namespace) -> None:
     voice = huamei.load(args.voice, threads=args.threads)
     if args.output:  # fail now, not after minutes of work
         with writing(args.output):
-            args.output.mkdir(parents=True, exist_ok=True)
-            TemporaryFile(dir=args.output).close()
+            nearest = next(path for path in (args.output, *args.output.parents) if path.exists())
+            TemporaryFile(dir=nearest).close()
     result = evaluate(
         voice,
         sentences,

@@ -26,9 +26,8 @@ def envelopes(samples: np.ndarray, f0: np.ndarray) -> np.ndarray:
     offsets = np.arange(_FFT) - _FFT // 2
     window = (1 + np.cos(np.pi * offsets * cycles / 1.5)) * (abs(offsets) <= 1.5 / cycles + 0.5)
     window /= np.linalg.norm(window, axis=1, keepdims=True)
-    frames = (
-        sliding_window_view(np.pad(samples, _FFT // 2, "edge"), _FFT)[::HOP][: len(f0)] * window
-    )
+    padded = np.pad(samples, _FFT // 2, "edge")
+    frames = sliding_window_view(padded, _FFT)[::HOP][: len(f0)] * window
     frames -= window * frames.sum(axis=1, keepdims=True) / window.sum(axis=1, keepdims=True)
     power = np.abs(np.fft.rfft(frames)) ** 2
 

@@ -44,7 +44,7 @@ def align(sentences: Sequence[Sequence[str]], heard: Sequence[str]) -> list[list
     meant = [token for sentence in sentences for token in sentence]
     owner = [number for number, sentence in enumerate(sentences) for _ in sentence]
     aligned: list[list[Pair]] = [[] for _ in sentences]
-    for tag, start, end, heard_start, heard_end in Levenshtein.opcodes(meant, heard):
+    for tag, start, end, heard_start, heard_end in Levenshtein.opcodes(meant, heard).as_list():
         said = heard[heard_start:heard_end]
         if tag == "insert":
             aligned[owner[start - 1] if start else 0] += [Pair("", token) for token in said]

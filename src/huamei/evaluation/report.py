@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from huamei.audio.encoders import StreamEncoder
-from huamei.audio.files import atomic_path, resample
+from huamei.audio.files import atomic_path, resample, writing
 from huamei.audio.mel import MelSettings, log_mel
 from huamei.corpus.page import Html, figures, join, table, tag, write_page
 from huamei.corpus.whisper import MODELS
@@ -66,7 +66,8 @@ def as_json(result: Evaluation) -> dict[str, Any]:
 
 
 def write_report(result: Evaluation, folder: Path) -> None:
-    """Write the JSON and the page into an existing folder."""
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
     with atomic_path(folder / JSON_FILE) as temporary:
         text = json.dumps(as_json(result), ensure_ascii=False, indent=1)
         temporary.write_text(text + "\n", "utf-8", "replace")
@@ -192,7 +193,7 @@ def _overview(scores: Scores) -> Any:
         columns["MCD, dB"] = distances
     figure, panels = _panels(1, len(columns), 12, 2.2)
     for panel, (label, values) in zip(panels, columns.items(), strict=True):
-        panel.hist(values, 12, (min(values), max(*values, min(values) + 1)), rwidth=0.9)
+        panel.hist(values, 12, range=(min(values), max(*values, min(values) + 1)), rwidth=0.9)
         panel.set(xlabel=label, ylabel="sentences")
         panel.locator_params("y", integer=True)
     return figure

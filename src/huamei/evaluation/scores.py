@@ -145,7 +145,7 @@ def _hear(
     parts = [part for s in stretch for part in (resample(s.samples, s.rate, RATE), gap)]
     alignments = align(meant, tokens(recognizer.transcribe(np.concatenate(parts), RATE), lang))
     # Whisper sometimes skips a whole sentence of a stretch, which is the fault of joining them.
-    skipped = any(sum(not pair.heard for pair in pairs) > len(pairs) / 2 for pairs in alignments)
+    skipped = any(sum(not pair.heard for pair in pairs) >= len(pairs) / 2 for pairs in alignments)
     if not skipped or len(stretch) == 1:
         return alignments
     half = len(stretch) // 2

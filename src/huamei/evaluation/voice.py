@@ -68,7 +68,7 @@ def evaluate(
     if sentences is not None:
         if lang is None:
             raise OptionError("name the sentences' language with --lang: zh, yue or en", "lang")
-        speaker = data and _speaker_in(data, request.speaker)
+        speaker = _speaker_in(data, request.speaker) if data else None
         lines = {lang: [_Line(text, {**options, "lang": lang}, speaker) for text in sentences]}
     elif data is not None:
         lines = _validation_lines(data, voice, lang, options)

@@ -40,7 +40,7 @@ class Design:
         rated = [Trial("mos", item, name) for name, items in self.files.items() for item in items]
         compared = [
             Trial("ab", item, one, other)
-            for one, other in combinations(self.files, 2)
+            for one, other in combinations(sorted(self.files), 2)
             for item in self.files[one]
             if item in self.files[other]
         ]
