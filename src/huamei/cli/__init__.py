@@ -22,6 +22,7 @@ COMMANDS = {
     "phonemes": "show how text will be read",
     "voices": "list a voice's speakers, styles, languages and licence",
     "detect": "look for the watermark in a sound file (exit 0: found; 1: none)",
+    "prepare": "clean and align recordings for training, and report on them",
     "train": "train a voice on prepared data, or resume a run",
     "export": "write a run's voice, with any vocoder",
     "evaluate": "judge a voice: error rate, predicted quality, likeness and speed",
