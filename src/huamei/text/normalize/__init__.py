@@ -9,6 +9,7 @@ from huamei.text.normalize import (
     clean,
     codes,
     dates,
+    labels,
     quantities,
     symbols,
     times,
@@ -24,7 +25,7 @@ from huamei.text.units import Lang, Normalized
 __all__ = ["normalize", "say_as"]
 
 # From the most particular to the most general: the first rule that accepts a match wins.
-GRAMMAR = Grammar(web, dates, times, codes, years, abbreviations, quantities, symbols)
+GRAMMAR = Grammar(web, dates, times, codes, labels, years, abbreviations, quantities, symbols)
 
 
 def normalize(text: str, lang: Lang) -> Normalized:

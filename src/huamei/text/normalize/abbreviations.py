@@ -23,7 +23,7 @@ def roman_numerals() -> dict[str, int]:
 @cache
 def trigger_words() -> frozenset[str]:
     """Without one of these, no rule here changes a text of only words and final punctuation."""
-    before_numeral = (word.title() for word in cues("numbered") | cues("monarch"))
+    before_numeral = (word.title() for word in cues("numbered") | cues("monarch") | cues("royal"))
     spelt_out = (
         word for word, (_, when, *_) in table("abbreviations").items() if "number" not in when
     )
@@ -43,7 +43,8 @@ def _applies(when: str, m: Match) -> bool:
         return (
             not name_follows or (m["word"] != "Dr" and not opens_sentence) or name[0][0].isdigit()
         )
-    return {"always": True, "dot": has_dot, "name": name_follows}[when]
+    is_title = has_dot and (name_follows or not right(m, 2).strip()[:1].isalnum())
+    return {"always": True, "dot": has_dot, "name": name_follows, "title": is_title}[when]
 
 
 @rule(LETTER, rf"(?P<word>[A-Za-z]{{1,6}}(?:\.[A-Za-z](?![A-Za-z]))?)(?![A-Za-z']){STOP}")
@@ -71,7 +72,7 @@ def state(m: Match, say: Words) -> Said:
     en Fine, OK -> Fine, OK
     """
     name, *ambiguous = table("states").get(m["state"], [""])
-    follows_town = re.search(r"\b[A-Z][a-z]+, $", left(m, 24))
+    follows_town = re.search(r"\b[A-Z][a-z]{2,}, $", left(m, 24))
     ends_phrase = not ambiguous and not re.match(r" [A-Z]|-", right(m, 2))
     if not name or not follows_town or not (m["zip"] or ends_phrase):
         return None
@@ -97,31 +98,30 @@ def initials(m: Match, say: Words) -> Said:
 
 @rule(LETTER + ROMAN_SIGNS, r"[IVXL]{1,8}(?![\w&/-]|'[^s])|[Ⅰ-ⅿ]", needs="IVXL" + ROMAN_SIGNS)
 def roman(m: Match, say: Words) -> Said:
-    """
+    """Those that are also words, sizes or placeholders (I, IV, XL, XXX) need a cue.
+
     en Henry VIII -> Henry the eighth
     en World War I ended -> World War one ended
     en Rocky III -> Rocky three
     en the part I like in size XL -> the part I like in size XL
     zh II型糖尿病第Ⅲ期 -> 二型糖尿病第三期
     """
-    is_sign = not m[0].isascii()
-    value = int(unicodedata.numeric(m[0])) if is_sign else roman_numerals().get(m[0])
-    if value is None or (m[0] == "L" and not is_sign):
+    written, is_sign = m[0], not m[0].isascii()
+    value = int(unicodedata.numeric(written)) if is_sign else roman_numerals().get(written)
+    if value is None or written == "L" or (written == "I" and after(m, "after I")):
         return None
-    is_plain = is_sign or (len(m[0]) > 1 and "L" not in m[0] and set(m[0]) != {"X"})
+    is_likely = len(written) > 1 and "L" not in written and set(written) != {"X"}
+    is_sure = is_sign or (is_likely and written not in ("IV", "VI", "XI"))
     if say.chinese:
-        is_cued = after(m, "grade") and m[0] not in ("V", "X") and "L" not in m[0]
-        is_sure = is_sign or (is_plain and m[0] not in ("IV", "VI", "XI"))
+        is_cued = after(m, "grade") and (is_likely or written == "I")
         return say.cardinal(str(value)) if is_sure or is_cued else None
-    name = re.search(r"(?:([A-Z][a-z]+) (?:[A-Z]\.? )?)?([A-Z][a-z]+) $", left(m, 40))
-    is_pronoun = m[0] == "I" and after(m, "after I")
-    if name and not is_pronoun:
-        is_heir = m[0] in ("II", "III", "IV") and (name[1] or "").lower() in cues("monarch")
-        if before(m, "monarch") or is_heir:
-            return f"the {say.ordinal(str(value))}"
-    is_cued = before(m, "numbered") and (len(m[0]) > 1 or (name and not is_pronoun))
-    is_sure = is_sign or (
-        is_plain and (m[0] not in ("IV", "VI", "XI") or (name and m.start() > len(name[0])))
-    )
-    is_heading = len(m[0]) > 1 and "L" not in m[0] and not m.start() and right(m) in ("", ".")
-    return say.cardinal(str(value)) if is_cued or is_sure or is_heading else None
+    name = re.search(r"(?:([A-Z][a-z]+) (?:[A-Z]\.? )?)?[A-Z][a-z]+ $", left(m, 40))
+    first = (name[1] or "").lower() if name else ""
+    is_heir = first in cues("royal") or (first in cues("monarch") and 1 < value < 5)
+    if name and (before(m, "monarch") or is_heir):
+        return f"the {say.ordinal(str(value))}"
+    is_cued = before(m, "numbered") and (len(written) > 1 or name is not None)
+    ends_title = name is not None and m.start() > len(name[0])
+    is_heading = not m.start() and right(m) in ("", ".")
+    is_number = is_sure or is_cued or (is_likely and (ends_title or is_heading))
+    return say.cardinal(str(value)) if is_number else None

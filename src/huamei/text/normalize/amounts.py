@@ -36,35 +36,36 @@ class Amount(NamedTuple):
 
 
 def parse(m: Match, say: Words, currency: str = "") -> Amount | None:
-    """Take in the scale and unit that follow a match of AMOUNT; `currency` is one implied."""
-    text, end, currency, scale = m.string, m.end(), m["currency"] or currency, ""
+    """Take in the scale or unit that follows a match of AMOUNT; `currency` is one implied."""
+    currency = m["currency"] or currency
     if currency and currency not in table("currencies"):
         return None
-    if found := re.compile(SCALE, re.ASCII).match(text, end):
-        written = found[0].lstrip(" -")
-        if currency:
-            scale = column("scales", say.lang).get(written.lower(), "")
-            scale = (
-                scale
-                if written.isascii()
-                else written.replace("万", say("万")).replace("亿", say("亿"))
-            )
-        elif found[0] in ("M", "B") and not say.chinese and is_count(found):
-            scale = column("scales", say.lang)[written.lower()]
-        elif found[0] == "w" and say.chinese and not near(m, "power"):
-            scale = say("10^4")
-        end = found.end() if scale else end
-    found = re.compile(UNIT, re.ASCII).match(text, end)
-    if found and not scale:
+    found = re.compile(SCALE, re.ASCII).match(m.string, m.end())
+    if found and (scale := _scale(found, say, bool(currency))):
+        return Amount(m, currency, scale, end=found.end())
+    if currency.isalpha() and right(m).isascii() and right(m).isalpha():  # CAD 3D
+        return None
+    if found := re.compile(UNIT, re.ASCII).match(m.string, m.end()):
         for group in ("unit", "head"):
-            unit = found[group]
-            if unit in table("currencies") and not text[found.end() : found.end() + 1].isdigit():
-                is_same = not currency or (currency == "$" and unit.isalpha())
-                if is_same and text[end] != "-":
+            unit = found[group].replace("° ", "°")
+            if unit in table("currencies") and right(m) != "-" and not right(found).isdigit():
+                if not currency or (currency == "$" and unit.isalpha()):
                     return Amount(m, unit, end=found.end(group))
-            elif not currency and _is_unit(unit.replace("° ", "°"), found, say):
-                return Amount(m, unit=unit.replace("° ", "°"), end=found.end(group))
-    return Amount(m, currency, scale, end=end)
+            elif not currency and _is_unit(unit, found, say):
+                return Amount(m, unit=unit, end=found.end(group))
+    return Amount(m, currency, end=m.end())
+
+
+def _scale(found: Match, say: Words, is_money: bool) -> str | None:
+    """Without a currency, a lone letter is a scale only in 300w and "2M users"."""
+    written = found[0].lstrip(" -")
+    if not written.isascii():  # taken in only so that the currency's name can follow it
+        return written.replace("万", say("万")).replace("亿", say("亿")) if is_money else None
+    if say.chinese:
+        is_scale = found[0] == "w" and not near(found, "power")
+    else:
+        is_scale = found[0] in ("M", "B") and is_count(found)
+    return column("scales", say.lang).get(written.lower()) if is_money or is_scale else None
 
 
 def _is_unit(unit: str, found: Match, say: Words) -> bool:
@@ -74,7 +75,7 @@ def _is_unit(unit: str, found: Match, say: Words) -> bool:
         return bool(not gap or is_height or re.match(r"\. [a-z]| [x×] ", right(found, 3)))
     if gap and (unit in ("x", "X", "t") or (gap == "-" and len(unit) == 1)):
         return False
-    if unit in ("x", "X") and in_formula(found):
+    if unit in ("x", "X") and (in_formula(found) or "+" in left(found, 3) + right(found)):
         return False
     return unit_name(unit, say) is not None
 
@@ -84,11 +85,8 @@ def _number(amount: Amount, say: Words, counts: bool) -> str:
     number = m["number"]
     if m["top"]:
         return say.fraction(m["top"], m["bottom"], m["whole"])
-    if (
-        not say.chinese
-        and re.fullmatch(r"[1-9]\d\d", number)
-        and (amount.scale or after(m, "scale"))
-    ):
+    is_hundreds = not say.chinese and re.fullmatch(r"[1-9]\d\d", number)
+    if is_hundreds and (amount.scale or after(m, "scale")):
         return numerals.english(int(number), conjoin=False)
     if amount.currency:
         number = (number.rstrip("0").rstrip(".") or "0") if "." in number else number
@@ -118,12 +116,14 @@ def _counts(amount: Amount, say: Words) -> bool:
 def _sign(amount: Amount, say: Words, unit: str) -> str:
     m = amount.m
     sign = m["sign"] or m["debt"]
+    if not sign:
+        return ""
     is_cold = unit in ("°C", "°F", "°c") or after(m, "degrees") or near(m, "temperature")
     if sign == "-" and is_cold and unit != "%":
         return "" if before(m, "below zero") else say("below zero")
     if sign == "-" and amount.currency and not say.chinese:
         return say("minus")
-    return say(f"sign {sign}") if sign else ""
+    return say(f"sign {sign}")
 
 
 def _money(amount: Amount, say: Words, number: str, plural: bool) -> str:
@@ -133,13 +133,8 @@ def _money(amount: Amount, say: Words, number: str, plural: bool) -> str:
         return say.join(number, amount.scale)
     whole, _, cents = m["number"].replace(",", "").partition(".")
     small = table("currencies")[amount.currency][3:]
-    if (
-        say.chinese
-        or amount.scale
-        or not small
-        or not cents.strip("0")
-        or len(cents.rstrip("0")) > 2
-    ):
+    has_cents = small and len(cents.rstrip("0")) in (1, 2)
+    if say.chinese or amount.scale or not has_cents:
         return say.join(number, amount.scale, inflect(name, plural))
     cents = cents.ljust(2, "0")[:2]
     large = f"{say.cardinal(whole)} {inflect(name, whole != '1')}" if whole.strip("0") else ""

@@ -1,10 +1,10 @@
-"""Numbers that name rather than count: telephones, IDs, versions, plates, rooms and models."""
+"""Numbers that go digit by digit: telephones, cards and IDs; and fixed readings."""
 
 import re
 from itertools import pairwise
 
-from huamei.text.normalize.context import after, before, cues, in_formula, is_count, left, right
-from huamei.text.normalize.rules import CHINESE, DIGIT, END, ENGLISH, LETTER, Match, Said, rule
+from huamei.text.normalize.context import after, before, cues, is_count
+from huamei.text.normalize.rules import CHINESE, DIGIT, ENGLISH, LETTER, Match, Said, rule
 from huamei.text.normalize.tables import column
 from huamei.text.normalize.words import Words
 
@@ -115,112 +115,3 @@ def identity_number(m: Match, say: Words) -> Said:
     zh 11010120000101001X -> 幺幺零幺零幺二零零零零幺零幺零零幺X
     """
     return say.code(m[0][:-1]) + say.letters("X")
-
-
-@rule(DIGIT, r"\d{1,9}(?:\.\d{1,9}){1,7}(?!\d)", needs=".")
-def version(m: Match, say: Words) -> Said:
-    """
-    zh 升级到3.11.2 -> 升级到三点十一点二
-    en Python 3.12 -> Python three point twelve
-    """
-    if m[0].count(".") < 2 and not before(m, "version", linked=True):
-        return None
-    parts = (say.digits(part) if part[0] == "0" else say.cardinal(part) for part in m[0].split("."))
-    return (say.gap + say("point") + say.gap).join(parts)
-
-
-@rule(LETTER, r"[A-Z][ ·]?(?=[A-Z]{0,4}\d)[A-Z\d]{5,6}\b", CHINESE, needs="0123456789")
-def plate(m: Match, say: Words) -> Said:
-    """
-    zh 沪A·12B09 -> 沪A幺二B零九
-    """
-    if not before(m, "province"):
-        return None
-    pieces = re.findall(r"\d+|[A-Z]+", m[0].replace(" ", "").replace("·", ""))
-    return "".join(say.code(p) if p.isdigit() else say.letters(p) for p in pieces)
-
-
-@rule(DIGIT, rf"\d\d?(?:-\d\d?){{1,3}}{END}", needs="-")
-def figure(m: Match, say: Words) -> Said:
-    """
-    zh 见表3-1 -> 见表三杠一
-    en Figure 2-4 -> Figure two dash four
-    """
-    joint = say.gap + column("marks", say.lang)["-"] + say.gap
-    is_figure = before(m, "figure") and not is_count(m)
-    return joint.join(map(say.cardinal, m[0].split("-"))) if is_figure else None
-
-
-@rule(DIGIT, r"(?P<month>\d\d?)·(?P<day>\d\d?)(?!\d)", CHINESE, needs="·")
-def named_day(m: Match, say: Words) -> Said:
-    """
-    zh 3·15晚会 -> 三一五晚会
-    """
-    return say.cardinal(m["month"]) + say.digits(m["day"])
-
-
-@rule(LETTER, r"[A-Za-z](?=\d|-\d)|(?<=\d)[A-Za-z](?![A-Za-z])", needs="0123456789")
-def code_letter(m: Match, say: Words) -> Said:
-    """A lone letter beside a digit is said by name.
-
-    en seat 14a -> seat fourteen A
-    """
-    is_times = m[0] in "xX" and left(m).isdigit() and right(m).isdigit() and left(m, 2) != " 0"
-    return None if is_times and left(m, 2) != "0" else say.letters(m[0])
-
-
-@rule(DIGIT + "-", rf"-(?=\d)|(?P<digits>\d{{1,24}}){END}(?![%/:])")
-def label(m: Match, say: Words) -> Said:
-    """A number joined to letters, or beside a word such as "room" or 航班.
-
-    zh G1234次 -> G幺二三四次
-    zh 住在302房间 -> 住在三零二房间
-    zh RTX 4090显卡 -> RTX 四零九零显卡
-    zh 歼-20 -> 歼二十
-    en COVID-19 -> COVID nineteen
-    en room 405 -> room four oh five
-    en an A380 -> an A three eighty
-    en ticket xk4172 -> ticket xk four one seven two
-    """
-    digits, previous = m["digits"], left(m)
-    is_joined = previous.isascii() and previous.isalpha() and not re.search(r"\d[xX]$", left(m, 2))
-    if m[0][0] == "-":
-        is_name = (is_joined and not in_formula(m)) or before(m, "model")
-        return {(m.start(), m.start() + 1): say.gap} if is_name else None
-    is_joined = is_joined or bool(re.fullmatch(r"[A-Z]-", left(m, 2)))
-    if digits in ("720", "1080", "1440", "2160") and re.match(r"(?a)[pP]\b", right(m, 2)):
-        return say.label(digits)
-    if after(m, "labelled") and len(digits) > 2 and left(m) != "第":
-        return say.code(digits) if digits[-2:] != "00" else say.label(digits)
-    if is_count(m) and not (is_joined and len(digits) > 2 and after(m, "train")):
-        return None
-    if is_joined:
-        is_year = "1900" < digits < "2100" and len(digits) == 4
-        if is_year and left(m, 3).isalpha() and left(m, 3).isascii():
-            return say.year(digits)
-        return say.code(digits) if len(digits) > 3 and digits[-2:] != "00" else say.label(digits)
-    is_model = (
-        say.chinese and re.fullmatch(r"[A-Za-z] ", left(m, 2)) and not 1900 < int(digits) < 2100
-    )
-    if len(digits) > 4 and re.search(r"[A-Za-z]-?\d{1,4}[-/]$", left(m, 7)):
-        return say.code(digits)
-    if len(digits) > 2 and (is_model or before(m, "label", linked=True)):
-        return say.label(digits)
-    return None
-
-
-@rule(
-    DIGIT,
-    r"(?P<number>\d{1,5})(?: (?P<side>[NSEW]\b\.?))?"
-    r"(?: (?:[A-Z][A-Za-z]{0,19}\.?|\d{1,3}[a-z]{2}|st\b)){2,5}",
-    ENGLISH,
-)
-def house_number(m: Match, say: Words) -> Said:
-    """
-    en 1600 Pennsylvania Avenue -> sixteen hundred Pennsylvania Avenue
-    en 221 W. 57th St -> two twenty one West fifty seventh Street
-    """
-    if cues("street").isdisjoint(m[0].lower().replace(".", "").split()[2:]):
-        return None
-    said = {"number": say.label(m["number"])}
-    return said | {"side": say(m["side"][0], "").strip().title()} if m["side"] else said

@@ -56,12 +56,12 @@ def full_date(m: Match, say: Words) -> Said:
 
     zh 2025/1/9-2025/2/1 -> 二零二五年一月九日到二零二五年二月一日
     yue 25/12/2024 -> 二零二四年十二月二十五日
-    en 2025-03-09 -> March ninth twenty twenty five
+    en 2025-03-09 -> the ninth of March twenty twenty five
     en 7/4/99 -> July fourth ninety nine
     """
     a, b, c = m["a"], m["b"], m["c"]
     if len(a) == 4:
-        return _dated(m, say, spell_date(say, a, b, c) if len(c) < 3 else None)
+        return _dated(m, say, spell_date(say, a, b, c, True) if len(c) < 3 else None)
     if len(c) < 4:
         is_padded = len(a + b + c) == 6 and "0" in (a[0], b[0], c[0])
         is_likely = len(c) == 2 and (m["mark"] == "/" or is_padded)
@@ -114,7 +114,7 @@ def compact_date(m: Match, say: Words) -> Said:
 
     zh 20250131 -> 二零二五零一三一
     """
-    is_date = m["year"] > "1900" and spell_date(say, *m.groups()) and not is_count(m)
+    is_date = m["year"] > "1900" and spell_date(say, m[1], m[2], m[3]) and not is_count(m)
     return say.digits(m[0]) if is_date else None
 
 

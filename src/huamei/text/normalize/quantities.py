@@ -9,12 +9,14 @@ from huamei.text.normalize.rules import (
     CHINESE,
     DIGIT,
     END,
+    ENGLISH,
     LETTER,
     TO,
     Match,
     Said,
     rule,
 )
+from huamei.text.normalize.tables import table
 from huamei.text.normalize.units import counted, unit_name
 from huamei.text.normalize.words import Words, words_of
 
@@ -104,6 +106,17 @@ def inches(m: Match, say: Words) -> Said:
     number = m[0].rstrip('"”′')
     is_plural = number != "1" and not before(m, "article")
     return say.join(counted(number, say), unit_name("in", say, is_plural) or "")
+
+
+@rule("-~—", rf"{TO}(?P<month>[A-Z][a-z]{{2,8}})\b", ENGLISH)
+def until_month(m: Match, say: Words) -> Said:
+    """
+    en May 2020-June 2021 -> May twenty twenty to June twenty twenty one
+    """
+    is_date = m["month"].lower() in table("months") and re.search(
+        r"(?:\d{4}| \d\d?) ?$", left(m, 5)
+    )
+    return {(m.start(), m.start("month")): say("to")} if is_date else None
 
 
 @rule("-~—", TO, CHINESE)

@@ -18,7 +18,7 @@ def _operands(m: Match) -> tuple[bool, bool]:
     return bool(re.search(OPERAND_BEFORE, left(m, 3))), bool(re.match(OPERAND_AFTER, right(m, 4)))
 
 
-@rule("^", r"\^(?P<sign>[-+]?)(?P<power>\d{1,9}(?:\.\d{1,9})?(?!\d)|[a-z]\b)")
+@rule("^*", r"(?:\^|(?<=\d)\*\*)(?P<sign>[-+]?)(?P<power>\d{1,9}(?:\.\d{1,9})?(?!\d)|[a-z]\b)")
 def power(m: Match, say: Words) -> Said:
     """After a word, a raised number is a footnote.
 
@@ -28,8 +28,8 @@ def power(m: Match, say: Words) -> Said:
     said = say.letters(m["power"]) if m["power"].isalpha() else say.number(m["power"])
     if not _operands(m)[0]:
         return said
-    if m[0] in ("^2", "^3"):
-        return say(m[0])
+    if m["power"] in ("2", "3") and not m["sign"]:
+        return say("^" + m["power"])
     return say("power", say.join(say("sign -") if m["sign"] == "-" else "", said))
 
 

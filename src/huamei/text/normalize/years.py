@@ -46,10 +46,12 @@ def chinese_year(m: Match, say: Words) -> Said:
     elif len(digits) == 2:
         is_year = number % 5 == 0 and (number > 59 or number < 11) and right(m) == "后"
     elif len(digits) == 3:
-        is_year = bool(re.match(r"年\d\d?月", right(m, 4)))
+        is_dated = re.match(r"年(?:\d\d?月|[-~—)])", right(m, 4)) or left(m) in ("(", "前")
+        is_span = number % 10 == 0 or before(m, "span") or after(m, "span")
+        is_year = has_unit and not before(m, "rank") and (bool(is_dated) or not is_span)
     elif has_unit:
         is_span = number % 100 == 0 and (before(m, "span") or after(m, "span"))
-        is_span = is_span and left(m, 2) != "到了"
+        is_span = is_span and left(m, 2) != "到了" and right(m, 3) != "年前后"
         is_year = 1000 < number < 2200 and not is_span and left(m) != "第"
     else:
         is_named = right(m) > "\u4dff" and right(m).isalpha()
@@ -75,7 +77,7 @@ def _next_word(m: Match) -> str:
     return word[1] if word and word[1] != "in" else ""
 
 
-@rule(DIGIT, r"(?:10{2,3}|1,000)'?s(?= of)", ENGLISH)
+@rule(DIGIT, r"(?:10{2,3}|1,000)'?s(?= of)|1,000s\b|100's", ENGLISH)
 def multitudes(m: Match, say: Words) -> Said:
     """
     en 100s of ideas -> hundreds of ideas
@@ -95,7 +97,7 @@ def english_year(m: Match, say: Words) -> Said:
         return say.year(m["short"])
     if before(m, "era") or after(m, "era"):
         return say.year(m[0])
-    if not 1010 <= int(m[0]) < 2100 or m[0][0] == "0" or re.match(rf"{TO}\d", right(m, 5)):
+    if not 1010 <= int(m[0]) < 2100 or m[0][0] == "0" or re.match(rf"{TO}\d{{3}}", right(m, 7)):
         return None
     is_cued = (before(m, "in year") and int(m[0]) > 1700) or 2000 < int(m[0]) < 2040
     is_cued = is_cued and not after(m, "amount") and not unit_name(_next_word(m), say)
