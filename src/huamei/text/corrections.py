@@ -6,12 +6,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from huamei.errors import TextError
-from huamei.text.tables import HAN, SYSTEMS, reader
+from huamei.text.tables import HAN_RUN, SYSTEMS, reader
 from huamei.text.units import INSIDE_WORD, WORD, Lang, Unit
 
 MAX_WORD, MAX_READING = 64, 500  # characters
 
-_HAN_ONLY = re.compile(f"[{HAN}]+")
+_TONELESS = re.compile(r"[A-Za-zü:\s]+")
 _ERHUA = re.compile(r"(?!er\d)([a-z]+)r(\d)")
 _TONE_THEN_LETTER = re.compile(r"(?<=\d)(?!r\b)(?=[^\W\d])")  # ni3hao3, but not na3r
 
@@ -66,11 +66,15 @@ def infer_reading(word: str, reading: str, langs: Sequence[Lang]) -> tuple[str, 
         if not (parsed := parse_reading(reading, lang)):
             continue
         syllables = parsed.split()
-        toneless = lang == "zh" and reading.isascii() and not any(map(str.isdigit, reading))
-        if toneless and len(syllables) > 1:
+        if lang == "zh" and len(syllables) > 1 and _TONELESS.fullmatch(reading):
             raise TextError(f"the reading {reading!r} has no tones; write them as in hao3 or hǎo")
         # One character may stand for a whole word, as 瓩 does; in a longer word it is a slip.
-        if han and lang != "en" and len(word) > 1 and not pair(word, syllables):
+        if (
+            han
+            and lang != "en"
+            and len(word) not in (1, len(syllables))
+            and not pair(word, syllables)
+        ):
             raise TextError(
                 f"{word} has {len(word)} characters, but {reading!r} has {len(syllables)} syllables"
             )
@@ -80,7 +84,7 @@ def infer_reading(word: str, reading: str, langs: Sequence[Lang]) -> tuple[str, 
 
 
 def is_han(text: str) -> bool:
-    return bool(_HAN_ONLY.fullmatch(text))
+    return bool(HAN_RUN.fullmatch(text))
 
 
 def pair(text: str, syllables: Sequence[str]) -> list[tuple[int, int]] | None:

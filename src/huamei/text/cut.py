@@ -4,7 +4,7 @@ from itertools import accumulate, pairwise
 
 from huamei.text import breaks
 from huamei.text.passage import Passage
-from huamei.text.units import PHRASE, Sentence
+from huamei.text.units import Sentence
 
 LONGEST = 60  # syllables
 CUT_PAUSE = 0.1  # seconds
@@ -32,7 +32,8 @@ def cut(passage: Passage, complete: bool, offset: int) -> list[Sentence]:
         sentence = passage.sentence(slice(*among), slice(*within), offset)
         if sentence.units and (index < len(parts) - 1 or not complete):
             last = sentence.units[-1]
-            last.boundary, last.mark, sentence.pause = PHRASE, last.mark or ",", CUT_PAUSE
+            breaks.end_phrase(last)
+            last.mark, sentence.pause = last.mark or ",", CUT_PAUSE
         breaks.breathe(sentence.units)
         sentences.append(sentence)
     return sentences

@@ -5,16 +5,18 @@ from functools import cache
 from typing import Literal
 
 from huamei.errors import OptionError
-from huamei.text.tables import HAN, word_sets
+from huamei.text.tables import HAN_RUN, word_sets
 from huamei.text.units import LANGUAGES, Lang
 
 LangOption = Literal["auto"] | Lang
 
 _LOOK_AHEAD = 2000  # characters of a whole text that may settle its first sentences
 _LONGEST = 4  # characters in a telling word
-_WEIGHTS = {"cantonese": 3, "cantonese_hints": 1, "mandarin": -3, "mandarin_hints": -1}
-_LOYALTY = 2.5  # evidence needed to leave the language of the sentence before
-_HAN_RUN = re.compile(f"[{HAN}]+")
+# Cantonese writers borrow from the standard language far more than the reverse.
+_WEIGHTS = {"cantonese": 6, "cantonese_likely": 3, "cantonese_hints": 1}
+_WEIGHTS |= {"mandarin": -3, "mandarin_hints": -1}
+_MOST_HINTS = 2  # they alone never make a text Cantonese, however long it is
+_BIAS = {"yue": 2.5, None: -2.5, "zh": -5.5}  # by the language of the sentence before
 _WORD = re.compile(r"(?<![\w./@:-])[A-Za-z][a-z'’]*(?![\w/@]|[.:]\S)")  # no codes, units or URLs
 _NAME = re.compile("[A-Za-z]{3}")
 _LETTER = re.compile("[A-Za-zÀ-ɏＡ-Ｚａ-ｚ]")
@@ -44,11 +46,7 @@ def _cantonese_evidence(runs: list[str]) -> int:
             size = next((n for n in range(_LONGEST, 1, -1) if text[at : at + n] in weights), 1)
             found.append(weights.get(text[at : at + size], 0))
         at += size
-    # Hints alone never make a text Cantonese, however long it is. And Cantonese writers borrow
-    # from the standard language far more than the reverse, so their own words count double.
-    own = found.count(_WEIGHTS["cantonese"])
-    hints = min(found.count(_WEIGHTS["cantonese_hints"]), 2)
-    return 2 * own * _WEIGHTS["cantonese"] + hints + sum(weight for weight in found if weight < 0)
+    return sum(found) - max(0, found.count(1) - _MOST_HINTS)
 
 
 class Detector:
@@ -57,6 +55,7 @@ class Detector:
     def __init__(self, lang: LangOption, ahead: str = "") -> None:
         self._fixed = None if lang == "auto" else lang
         self._chinese: Lang | None = None
+        self._doubt = 0
         self._last: Lang | None = None
         self._ahead = ahead[:_LOOK_AHEAD]
         self.mid_sentence = False  # the next text goes on from the last, and keeps its language
@@ -67,14 +66,14 @@ class Detector:
             self._last = lang
             usual: Lang = "yue" if "yue" in (self._fixed, self._chinese) else "zh"
             return lang, usual if lang == "en" else lang
-        runs = _HAN_RUN.findall(text)
+        runs = HAN_RUN.findall(text)
         if runs:
             self._chinese = self._dialect(runs)
         english = None if self.mid_sentence and not runs else self._is_english(text, runs)
         if english is None and self._last:
             english = self._last == "en"
         elif english is None:
-            ahead = _HAN_RUN.findall(self._ahead)
+            ahead = HAN_RUN.findall(self._ahead)
             english = self._is_english(self._ahead, ahead) or bool(_NAME.search(text) and not ahead)
         if not english and not self._chinese:
             self._chinese = self._dialect([])
@@ -84,10 +83,12 @@ class Detector:
 
     def _dialect(self, runs: list[str]) -> Lang:
         before = self._chinese
-        if before is None and _cantonese_evidence(_HAN_RUN.findall(self._ahead)) > _LOYALTY:
-            before = "yue"
-        bias = _LOYALTY if before == "yue" else -_LOYALTY
-        return "yue" if _cantonese_evidence(runs) + bias > 0 else "zh"
+        if before is None and (ahead := HAN_RUN.findall(self._ahead)) != runs:
+            before = "yue" if _cantonese_evidence(ahead) + _BIAS[None] > 0 else None
+        evidence = _cantonese_evidence(runs)
+        # Doubt adds up over sentences, so that one Cantonese remark cannot hold a Mandarin text.
+        self._doubt = self._doubt + evidence if before == "yue" and evidence <= 0 else 0
+        return "yue" if (self._doubt or evidence) + _BIAS[before] > 0 else "zh"
 
     @staticmethod
     def _is_english(text: str, runs: list[str]) -> bool | None:

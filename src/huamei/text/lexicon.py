@@ -1,26 +1,25 @@
 """The user's own readings, which win over everything that the readers know."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import product
 from os import PathLike
 from pathlib import Path
 
 from huamei.errors import FileError, TextError
 from huamei.text.corrections import Given, infer_reading, is_han, parse_reading
 from huamei.text.scripts import to_simplified
-from huamei.text.tables import HAN
 from huamei.text.units import LANGUAGES, Lang
 
 MAX_BYTES = 64 << 20
 
 Entry = tuple[str, str] | tuple[str, str, str | None]  # word, reading and perhaps language
-_Readings = dict[Lang | None, str]  # under None: valid pinyin, which may be meant as jyutping
 
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x2019: 0x27, 0x130: 0x69}
-_HAN = re.compile(f"[{HAN}]")
-_JOINED = re.compile(rf"[^\W_{HAN}]{{2}}")  # a position inside a word or number
-_JOINED_ACROSS = re.compile(rf"\d[.,]\d|[^\W_{HAN}]'(?!s\b)[a-z]")
+_JOINED = re.compile("[0-9a-zß-ɏͰ-ԯḀ-ỿ]{2}")  # across a position inside a word or number
+_JOINED_ACROSS = re.compile(r"\d[.,]\d|[a-z]'(?!s\b)[a-z]")
 _POSSESSIVE = re.compile(r"'s\b")
 _HEADER = {"word", "words", "text", "词", "词语", "詞", "詞語"}
 
@@ -28,7 +27,7 @@ _HEADER = {"word", "words", "text", "词", "词语", "詞", "詞語"}
 def _fold(text: str) -> str:
     """One spelling for both scripts, cases and widths, of the same length."""
     text = text.translate(_NARROW).lower()
-    return to_simplified(text) if _HAN.search(text) else text
+    return to_simplified(text) if not text.isascii() else text
 
 
 class Lexicon:
@@ -93,31 +92,30 @@ class Lexicon:
 
 class _Layer:
     def __init__(self, entries: list[tuple[str, str, Lang | None]]) -> None:
-        self._exact: dict[str, _Readings] = {}  # decides between US and us, or 髮 and 發
-        self._folded: dict[str, _Readings] = {}
-        lengths: dict[str, set[int]] = {}
+        # Readings by language, then by word as written and as folded. The first decides between
+        # US and us, or 髮 and 發. Under None is pinyin that may be meant as jyutping.
+        self._readings: dict[Lang | None, dict[str, str]] = {one: {} for one in (*LANGUAGES, None)}
+        lengths: dict[str, set[int]] = defaultdict(set)
         keys = _fold("\n".join(word for word, _, _ in entries)).split("\n")
         for key, (word, reading, lang) in zip(keys, entries, strict=True):
-            self._exact.setdefault(word, {})[lang] = reading
-            self._folded.setdefault(key, {})[lang] = reading
-            for first in key[0], word[0]:
-                lengths.setdefault(first, set()).add(len(word))
-        self._lengths = {first: sorted(sizes, reverse=True) for first, sizes in lengths.items()}
+            self._readings[lang][word] = reading
+            lengths[word[0]].add(len(word))
+            if key != word:
+                self._readings[lang].setdefault(key, reading)
+                lengths[key[0]].add(len(word))
+        self._lengths = dict(lengths)
 
     def longest(self, text: str, folded: str, start: int, chinese: Lang) -> Given | None:
-        sizes = self._lengths.get(folded[start]) or self._lengths.get(text[start])
+        sizes = {*self._lengths.get(folded[start], ()), *self._lengths.get(text[start], ())}
         if not sizes or not _is_edge(folded, start):
             return None
-        for end in (start + size for size in sizes if start + size <= len(text)):
+        for end in sorted((start + n for n in sizes if start + n <= len(text)), reverse=True):
             word, key = text[start:end], folded[start:end]
-            for readings in self._exact.get(word), self._folded.get(key):
-                if readings and "\0" not in key and _is_edge(folded, end):
-                    if chinese in readings:
-                        return Given(start, end, readings[chinese], chinese)
-                    if None in readings and (reading := _meant(word, readings[None], chinese)):
-                        return Given(start, end, reading, chinese)
-                    if "en" in readings:
-                        return Given(start, end, readings["en"], "en")
+            for spelling, lang in product((word, key), (chinese, None, "en")):
+                reading = self._readings[lang].get(spelling)
+                whole = reading and "\0" not in key and _is_edge(folded, end)
+                if reading and whole and (lang or _is_meant(key, reading, chinese)):
+                    return Given(start, end, reading, lang or chinese)
         return None
 
 
@@ -140,29 +138,30 @@ def _with_possessive(given: Given, folded: str) -> Given:
 
 
 @lru_cache(maxsize=4096)
-def _meant(word: str, reading: str, chinese: Lang) -> str | None:
-    """`reading`, given as pinyin with no language, if it is meant for `chinese`.
+def _is_meant(word: str, reading: str, chinese: Lang) -> bool:
+    """Whether `reading`, valid pinyin given with no language, is meant for `chinese`.
 
     hang2 and hong4 are both pinyin and jyutping. For 行 the dictionaries know the first as Mandarin
     and the second as Cantonese; a reading that neither knows applies to both.
     """
     if not parse_reading(reading, "yue"):
-        return reading if chinese == "zh" else None
-    if not is_han(word) or _is_known(word, reading, chinese):
-        return reading
-    return None if _is_known(word, reading, "yue" if chinese == "zh" else "zh") else reading
+        return chinese == "zh"
+    if not is_han(word):
+        return True
+    from huamei.text.mandarin.dictionary import dictionary
+
+    pairs = list(zip(word, reading.split(), strict=False))
+    if all(syllable in dictionary().readings(char) for char, syllable in pairs):
+        return chinese == "zh"
+    return chinese == "yue" or not _is_cantonese(word, reading)
 
 
-def _is_known(word: str, reading: str, lang: Lang) -> bool:
-    if lang == "zh":
-        from pypinyin import Style, pinyin
+def _is_cantonese(word: str, reading: str) -> bool:
+    from huamei.text.cantonese import context, words
 
-        known = pinyin(list(word), Style.TONE3, heteronym=True, neutral_tone_with_five=True)
-    else:
-        from ToJyutping import get_jyutping_candidates
-
-        known = [get_jyutping_candidates(char)[0][1] for char in word]
-    return all(one in some for one, some in zip(reading.split(), known, strict=False))
+    spelt = words.segment(word)
+    usual = " ".join(one.reading for one in spelt)
+    return reading == usual or reading in context._choices().get(f"written {spelt[0].spelling}", ())
 
 
 def _is_comment(line: str) -> bool:
@@ -176,7 +175,9 @@ def _is_header(fields: list[str]) -> bool:
 
 
 def _parse(entry: Sequence[str | None]) -> tuple[str, str, Lang | None]:
-    if isinstance(entry, str) or not all(isinstance(field, str | None) for field in entry):
+    if not isinstance(entry, tuple | list) or not all(
+        isinstance(field, str | None) for field in entry
+    ):
         raise TextError("an entry is a word, its reading and perhaps a language, each a string")
     fields = [" ".join(field.split()) for field in entry if field and not field.isspace()]
     if not 2 <= len(fields) <= 3:
@@ -185,5 +186,6 @@ def _parse(entry: Sequence[str | None]) -> tuple[str, str, Lang | None]:
     named = rest[0].lower() if rest else None
     if named and named not in LANGUAGES:
         raise TextError(f"unknown language {rest[0]!r}: choose {', '.join(LANGUAGES)}")
-    parsed, lang = infer_reading(word, reading, [one for one in LANGUAGES if named in (None, one)])
+    langs = [one for one in LANGUAGES if one == named] if named else LANGUAGES
+    parsed, lang = infer_reading(word, reading, langs)
     return word, parsed, None if lang == "zh" and not named else lang

@@ -12,10 +12,9 @@ from huamei.text.corrections import Given, Override, SayAs, is_han, overrule, un
 from huamei.text.lexicon import Lexicon
 from huamei.text.normalize import normalize, say_as
 from huamei.text.split import unwrap
-from huamei.text.tables import HAN, reader
+from huamei.text.tables import HAN_RUN, reader
 from huamei.text.units import Correction, Lang, Normalized, Sentence, Skipped, Unit
 
-_HAN = re.compile(f"[{HAN}]")
 _LATIN = re.compile("[A-Za-zÀ-ɏḀ-ỿ]")
 _SURROGATE = re.compile("[\ud800-\udfff]")  # the libraries behind the readers raise on these
 _STAND_IN = "\ue000"  # a private-use character: as unreadable, and reported in the same way
@@ -134,7 +133,7 @@ def _follow(given: list[Given], text: str, said: Normalized) -> list[Given]:
 def _read(said: Normalized, chinese: Lang, given: list[Given]) -> list[Unit]:
     own = [unit for item in given for unit in units_of(said.text, item)]
     units: list[Unit] = []
-    if _HAN.search(said.text):
+    if HAN_RUN.search(said.text):
         corrections = []
         for item in given:
             word, syllables = said.text[item.start : item.end], item.reading.split()

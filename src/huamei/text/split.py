@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from huamei.errors import TextError
-from huamei.text.tables import HAN, word_sets
+from huamei.text.tables import HAN, HAN_RUN, reader, word_sets
+from huamei.text.units import INSIDE_WORD, Normalized
 
 _BLOCK = 1024  # characters taken from a long fragment at a time
 _WINDOW = 130  # Chinese characters read without a sentence end; about 3.5 times as many letters
@@ -31,7 +32,7 @@ _HEADING = re.compile(
     rf"\s*(?:#{{1,6}}\s|\||```|[-=*_]{{3}}|第{_NUMERAL}+[章节節回课課篇卷](?:\s|$)|【[^】]*】\s*$)"
 )
 _ITEM = re.compile(
-    rf"[-*+]\s|[>•●○■□◆▪①-⑳]|\d{{1,2}}[.)](?:\s|[{HAN}])|{_NUMERAL}{{1,2}}[、）]"
+    rf"[-*+]\s|[>•●○■□◆▪①-⑳]|\d{{1,2}}[.)][^!-~]|{_NUMERAL}{{1,2}}[、）]"
     rf"|[(（]{_NUMERAL}{{1,2}}[)）]"
 )
 _STOPPED = re.compile(f"[.!?。！？…:：][{_CLOSERS}\"'*]*$")
@@ -67,11 +68,13 @@ def _columns(line: str) -> int:
 
 
 def _inside_word(left: str, right: str) -> bool:
-    import rjieba
-
-    left, right = ("".join(_WIDE.findall(side)) for side in (left[-4:], right[:4]))
-    words = rjieba.tokenize(left + right, hmm=False)
-    return any(start < len(left) < end for _, start, end in words)
+    left, right = ("".join(HAN_RUN.findall(side)) for side in (left[-4:], right[:4]))
+    units = reader("zh").read(Normalized(left + right, [(0, 1)] * len(left + right)))
+    # Rare characters side by side pass for a name, so a name is no evidence.
+    return any(
+        unit.end == len(left) and unit.boundary == INSIDE_WORD and not unit.pos.startswith("nr")
+        for unit in units
+    )
 
 
 class Splitter:
@@ -213,7 +216,7 @@ class Splitter:
         moved = self._until(start, _WIDE if chinese else _AFTER_WORD, 20).split()
         slack = 2 + (len(moved[0]) if moved else 0) + (0 if chinese else len(line) // 6)
         following = self._until(start, _BREAK, _columns(line) + slack + 1).rstrip()
-        if chinese and _WIDE.match(line[-1]) and _inside_word(line, following):
+        if HAN_RUN.fullmatch(line[-1] + first) and _inside_word(line, following):
             return True
         longer = len(following) - len(line), (_columns(following) - _columns(line)) // 2
         if (min(longer) if chinese else longer[0]) > slack:

@@ -1,5 +1,6 @@
 """What the stages of the pipeline share: their data files, and each language's reader."""
 
+import re
 import tomllib
 from functools import cache
 from importlib import import_module
@@ -10,6 +11,7 @@ from typing import Any
 from huamei.text.units import Lang
 
 HAN = "\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"  # for a [class]
+HAN_RUN = re.compile(f"[{HAN}]+")
 SYSTEMS: dict[Lang, str] = {"zh": "pinyin", "yue": "jyutping", "en": "ARPAbet"}
 _READERS: dict[Lang, str] = {"zh": "mandarin", "yue": "cantonese", "en": "english"}
 
