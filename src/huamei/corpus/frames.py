@@ -1,5 +1,6 @@
 """A recording on disk: one fixed-size row for each frame, so any stretch is one plain read."""
 
+import os
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from huamei.errors import CorpusError
 
 # Log mels lie within ±16. Fixed point is finer there than float16, and faster to convert.
 _MEL_STEP, _SAMPLE_STEP = np.float32(1 / 2048), np.float32(1 / 32768)
+_END = b"huamei\r\n"  # follows the last row
 
 
 class Frames(NamedTuple):
@@ -20,7 +22,7 @@ class Frames(NamedTuple):
     mel: np.ndarray  # (frames, mels) float32, natural log
     log_f0: np.ndarray  # (frames,) natural log of Hz, interpolated through unvoiced frames
     voiced: np.ndarray  # (frames,) bool
-    energy: np.ndarray  # (frames,) natural log of the window's RMS
+    energy: np.ndarray  # (frames,) natural log of the RMS over two hops
     samples: np.ndarray  # (frames * hop,) float32
 
 
@@ -43,7 +45,17 @@ def write_frames(path: Path, frames: Frames, settings: MelSettings) -> None:
     rows["mel"] = _fixed(frames.mel, _MEL_STEP)
     rows["samples"] = _fixed(frames.samples, _SAMPLE_STEP).reshape(-1, settings.hop)
     with atomic_path(path) as temporary:
-        temporary.write_bytes(rows.data)
+        temporary.write_bytes(rows.tobytes() + _END)
+
+
+def is_whole(path: Path) -> bool:
+    """Whether the file is there, and was not cut short by a crash or a failed copy."""
+    try:
+        with path.open("rb") as file:
+            file.seek(-len(_END), os.SEEK_END)
+            return file.read() == _END
+    except OSError:
+        return False
 
 
 def read_frames(path: Path, settings: MelSettings, first: int = 0, count: int = -1) -> Frames:
@@ -55,9 +67,9 @@ def read_frames(path: Path, settings: MelSettings, first: int = 0, count: int = 
             data = file.read(max(-1, count * kind.itemsize))
     except OSError as error:
         raise CorpusError(f"cannot read {path}: {error.strerror}; prepare it again") from error
-    if len(data) % kind.itemsize or len(data) < count * kind.itemsize:
+    if len(data) < count * kind.itemsize:
         raise CorpusError(f"{path} is cut short; prepare it again")
-    rows = np.frombuffer(data, kind)
+    rows = np.frombuffer(data, kind, len(data) // kind.itemsize)
     return Frames(
         _floating(rows["mel"], _MEL_STEP),
         rows["log_f0"].astype(np.float32),

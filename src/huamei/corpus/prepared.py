@@ -39,7 +39,7 @@ class Clip:
     frames: int
     corpus: str
     mean_log_f0: float  # over the voiced frames
-    augmented: str  # how this copy was changed, such as "speed 0.9"; "" for an original
+    augmented: str  # how this copy was changed, such as "slow"; "" for an original
     file: str  # in frames/
     first_frame: int
     first_token: int
@@ -54,7 +54,7 @@ class Features(NamedTuple):
     mel: np.ndarray  # (frames, mels) float32, natural log
     log_f0: np.ndarray  # (frames,) natural log of Hz, interpolated through unvoiced frames
     voiced: np.ndarray  # (frames,) bool
-    energy: np.ndarray  # (frames,) natural log of the window's RMS
+    energy: np.ndarray  # (frames,) natural log of the RMS over two hops
     samples: np.ndarray  # (frames * hop,) float32
 
 
@@ -86,10 +86,13 @@ class Prepared:
             raise CorpusError(f"{path} is damaged ({error}); prepare it again") from error
 
     def load(self, clip: Clip) -> Features:
-        rows = self._tokens[clip.first_token : clip.first_token + clip.token_count]
-        file = self.path / FRAMES / clip.file
+        rows, file = self.rows(clip), self.path / FRAMES / clip.file
         frames = read_frames(file, self.settings, clip.first_frame, clip.frames)
         return Features(rows[:, :3].astype(np.int64), rows[:, 3].astype(np.int64), *frames)
+
+    def rows(self, clip: Clip) -> np.ndarray:
+        """(tokens, 4): phone, tone, boundary and duration, without reading the sound."""
+        return self._tokens[clip.first_token : clip.first_token + clip.token_count]
 
     def _check_files(self) -> None:
         row = row_type(self.settings).itemsize
@@ -97,6 +100,18 @@ class Prepared:
             size = (self.path / FRAMES / clip.file).stat().st_size
             if size < (clip.first_frame + clip.frames) * row:
                 raise ValueError(f"{FRAMES}/{clip.file} is cut short")
+
+
+def is_prepared(folder: Path) -> bool:
+    """Whether `prepare` made this folder, even if it did not finish."""
+    return (folder / UNFINISHED).is_file() or all((folder / n).is_file() for n in (INDEX, TOKENS))
+
+
+def is_newer(folder: Path) -> bool:
+    try:
+        return bool(json.loads((folder / INDEX).read_bytes())["format"] > FORMAT)
+    except (OSError, ValueError, KeyError, TypeError):
+        return False
 
 
 def write_index(

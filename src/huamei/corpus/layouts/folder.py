@@ -1,0 +1,117 @@
+"""The files of a corpus: finding its recordings, and reading its text."""
+
+import os
+import unicodedata
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from huamei.corpus.prepared import is_prepared
+from huamei.corpus.utterance import Unusable
+from huamei.errors import FileError, OptionError
+
+# Best first, for a recording that is there in two formats.
+AUDIO = (".wav", ".flac", ".aiff", ".aif", ".opus", ".ogg", ".m4a", ".m4b", ".aac", ".mp3", ".mp4")
+AUDIO_FOLDERS = ("wavs", "wav", "wave", "clips", "audio")
+MOST_BYTES = 1 << 30  # of one text file; Common Voice's largest list is two thirds of this
+
+
+@dataclass
+class Folder:
+    """`chosen` is the file that the user named, if they did not name the folder."""
+
+    path: Path
+    chosen: Path | None = None
+    encoding: str = "utf-8"
+    columns: tuple[str, ...] | None = None
+
+    @cached_property
+    def files(self) -> list[Path]:
+        """Every file under it, in order, but for hidden ones and prepared data."""
+        found, seen = [], set()
+        for name, folders, files in os.walk(self.path, followlinks=True):
+            folder = Path(name)
+            if folder.resolve() in seen or is_prepared(folder):
+                folders.clear()
+                continue
+            seen.add(folder.resolve())
+            folders[:] = sorted(inner for inner in folders if not inner.startswith("."))
+            found += [folder / file for file in sorted(files) if not file.startswith(".")]
+        return found
+
+    @cached_property
+    def recordings(self) -> list[Path]:
+        """Audio files; of those that differ only in format, the best."""
+        audio = [file for file in self.files if is_audio(file)]
+        best = {file.with_suffix(""): file for file in sorted(audio, key=_rank, reverse=True)}
+        return sorted(best.values())
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[Path]]:
+        index = defaultdict(list)
+        for file in self.recordings:
+            index[_folded(file.stem)].append(file)
+        return index
+
+    def audio(self, name: str) -> Path:
+        """The recording that a list calls `name`: a path, or a file's name without its ending."""
+        given = PurePosixPath(name.replace("\\", "/"))
+        for base in (self.path, *(self.path / inner for inner in AUDIO_FOLDERS)):
+            if is_audio(given) and os.path.isfile(base / given):  # noqa: PTH113  (never raises)
+                return base / given
+        found = self._by_stem.get(_folded(given.stem if is_audio(given) else given.name), [])
+        # A list made elsewhere has stale paths, of which the last folder still tells files apart.
+        if given.parent.name and not given.is_absolute() and ":" not in name:
+            found = [file for file in found if file.parent.name == given.parent.name] or (
+                found if not (self.path / given.parent).is_dir() else []
+            )
+        for parents in ([given.parent.name], [self.path.name, *AUDIO_FOLDERS]):
+            if len(found) > 1:
+                found = [file for file in found if file.parent.name in parents] or found
+        if len(found) > 1:
+            raise Unusable("missing audio", f"it could be {found[0]} or {found[1]}; give its path")
+        if not found:
+            raise Unusable("missing audio", f"there is no recording {name} under {self.path}")
+        return found[0]
+
+    def text(self, path: Path) -> str:
+        return read_text(path, self.encoding)
+
+
+def read_text(path: Path, encoding: str) -> str:
+    """With no byte-order mark, and lines that end in a line feed."""
+    wrong_encoding = FileError(
+        f"{path} is not {encoding} text; "
+        "name its encoding with --encoding, such as gb18030, big5 or utf-16"
+    )
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            raise FileError(f"{path} is over the limit of {MOST_BYTES >> 30} GiB; split it")
+        text = path.read_text(encoding)
+    except OSError as error:
+        raise FileError(f"cannot read {path}: {error.strerror}") from error
+    except LookupError:
+        raise OptionError(f"unknown --encoding {encoding!r}", "encoding") from None
+    except UnicodeError as error:
+        raise wrong_encoding from error
+    if "\0" in text:
+        raise wrong_encoding
+    return text.replace("\ufeff", "")  # files that were joined have one at each join
+
+
+def is_audio(path: Path | PurePosixPath) -> bool:
+    return path.suffix.lower() in AUDIO
+
+
+def clip_id(name: str) -> str:
+    """A recording's name or path without its ending."""
+    return name.rpartition(".")[0] if is_audio(PurePosixPath(name)) else name
+
+
+def _rank(file: Path) -> int:
+    return AUDIO.index(file.suffix.lower())
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name)  # macOS stores accents apart
