@@ -36,6 +36,7 @@ _FORMATS = {
     ".ogg": "opus",
     ".aac": "aac",
     ".m4a": "m4a",
+    ".pcm": "pcm",
 }
 _AAC_ENDINGS = (".aac", ".m4a", ".m4b", ".mp4")
 _BLOCK = 1 << 16  # frames read at a time

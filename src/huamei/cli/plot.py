@@ -8,6 +8,7 @@ import numpy as np
 from huamei.audio.files import AtomicWriter, StrPath
 from huamei.audio.mel import MelSettings, log_mel, mel_bank
 from huamei.audio.resampling import resample
+from huamei.cli import tell
 from huamei.engine.speech import Speech, Timing
 from huamei.errors import FileError, needs_extra
 
@@ -54,12 +55,15 @@ class PlotWriter(AtomicWriter):
         spectrum.set_yticks(np.searchsorted(centres, 1000 * kilohertz), map(str, kilohertz))
         spectrum.set(xlabel="seconds", ylabel="kHz (mel scale)", xlim=(0, seconds))
 
-        family, drawable = _best_font({c for word in words for c in word.text})
+        characters = {c for word in words for c in word.text}
+        family, drawable = _best_font(characters)
+        if drawable != characters:
+            tell("warning: the plot shows phones for words that no font has; install Noto Sans CJK")
         tier.set(yticks=[], ylim=(0, 1), ylabel="words")
         for word in words:
             label = word.text if set(word.text) <= drawable else _spell(word, phones)
             tier.axvspan(word.start_time, word.end_time, facecolor="0.93", edgecolor="0.6")
-            crowded = 0.04 * max(map(len, label.split("\n"))) > word.end_time - word.start_time
+            crowded = 0.04 * len(label) > word.end_time - word.start_time
             tier.text(
                 (word.start_time + word.end_time) / 2,
                 0.5,
@@ -76,7 +80,7 @@ class PlotWriter(AtomicWriter):
 def _spell(word: Timing, phones: Sequence[Timing]) -> str:
     """A word's phones, to stand in for characters that no installed font has."""
     middles = ((p.text, (p.start_time + p.end_time) / 2) for p in phones)
-    return "\n".join(text for text, time in middles if word.start_time <= time < word.end_time)
+    return "".join(text for text, time in middles if word.start_time <= time < word.end_time)
 
 
 def _best_font(characters: set[str]) -> tuple[str, set[str]]:
