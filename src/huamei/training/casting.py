@@ -52,15 +52,15 @@ def cast_network(
     config: Config, data: Prepared, start: Network | None, source: Source | None
 ) -> Network:
     """With `start`, the config's keys override its config, and its weights carry over."""
-    seconds, old = seconds_spoken(data), start.schema if start else Schema()
+    pitches, old = _pitches(data), start.schema if start else Schema()
+    names = _union(seconds_spoken(data), pitches)  # augmented copies have speakers of their own
     schema = Schema(
         audio=data.settings,
         symbols=_union(old.symbols, data.symbols),
-        speakers=_union(seconds, old.speakers),
-        prosodies=_union(seconds, old.prosodies),
+        speakers=_union(names, old.speakers),
+        prosodies=_union(names, old.prosodies),
         styles=_union(old.styles, sorted({clip.style for clip in data.clips})),
     )
-    pitches = _pitches(data)
     if start is None or source is None:
         network = build(config, schema)
         network.mel_mean.copy_(torch.from_numpy(data.mel_mean))
@@ -72,9 +72,9 @@ def cast_network(
                 f"has {asdict(old.audio)}; prepare it again to match, or train --from scratch"
             )
         network = build(_override(start.config, config), schema)
-        transplant(start, network, _donors(start, source, seconds, pitches))
+        transplant(start, network, _donors(start, source, data, pitches))
     if isinstance(network, AcousticModel):
-        network.pitch_mean[: len(seconds)] = torch.tensor([pitches[name] for name in seconds])
+        network.pitch_mean[: len(names)] = torch.tensor([pitches[name] for name in names])
     return network
 
 
@@ -119,16 +119,14 @@ def _override(stored: Config, given: Config) -> Config:
         raise TrainingError(f"the config does not fit the start: {explain(error)}") from error
 
 
-def _donors(
-    start: Network, source: Source, seconds: dict[str, Counter[str]], pitches: dict[str, float]
-) -> Donors:
+def _donors(start: Network, source: Source, data: Prepared, pitches: dict[str, float]) -> Donors:
     """A new speaker starts as the old one nearest in pitch, with that one's rhythm."""
     donors: Donors = {"speakers": {}, "prosodies": {}}
     if isinstance(start, AcousticModel):
         old = source.billing.speakers
         pitch = {name: start.pitch_mean[speaker.row].item() for name, speaker in old.items()}
-        for name, spoken in seconds.items():
+        for name, lang in {clip.speaker: clip.lang for clip in data.clips}.items():
             nearest = min(old, key=lambda other: abs(pitch[other] - pitches[name]))
             donors["speakers"][name] = nearest
-            donors["prosodies"][name] = old[nearest].prosody[spoken.most_common(1)[0][0]]
+            donors["prosodies"][name] = old[nearest].prosody[lang]
     return donors
