@@ -94,15 +94,15 @@ def fit(clauses: Sequence[Clause]) -> Classifier:
 
 def judge(clause: Clause, model: Classifier) -> Counter[str]:
     """Count the model's hits, and those of a split at the word edge nearest the middle."""
-    units, size = clause.units, sum(map(breaks.syllables, clause.units))
+    units, sizes = clause.units, [breaks.syllables(unit) for unit in clause.units]
     count: Counter[str] = Counter()
-    if size < 10:
+    if sum(sizes) < 10:
         return count
     middle = [0.0 if unit.boundary else -np.inf for unit in units[:-1]]
     for name, scores in ("model", breaks.edge_scores(units, model)), ("middle", middle):
         chosen = {"breaths": breaks.breaths(units, scores)}
-        if clause.pauses:
-            chosen["first choice"] = breaks.breaths(units, scores, size - 1)
+        if clause.pauses and (best := breaks.best_edge(sizes, scores)) is not None:
+            chosen["first choice"] = [best]
         for test, edges in chosen.items():
             count[f"{test} {name}"] += len(edges)
             count[f"{test} {name} hit"] += len(clause.pauses.intersection(edges))

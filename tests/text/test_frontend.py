@@ -6,7 +6,7 @@ import pytest
 
 from huamei.errors import TextError
 from huamei.text import FrontEnd
-from huamei.text.breaks import BREATH, clauses, syllables
+from huamei.text.breaks import LONGEST_BREATH, clauses, syllables
 
 FRONT_END = FrontEnd()
 
@@ -29,6 +29,7 @@ def marked(text, lang="auto"):
         ("a well-known cat - mine", "awellknowncat,mine"),
         ("欢迎光临 请慢走", "欢迎光临/请慢走"),
         ("我 爱 北京", "我爱北京"),
+        ("3. 5个人", "三,五个人"),
         ("首先，", "首先,"),
     ],
 )
@@ -48,7 +49,7 @@ def test_punctuation(text, expected):
 def test_a_long_clause_breathes_between_words(text):
     phrases = clauses(FRONT_END.read(text).units)
     assert len(phrases) > 1
-    assert all(4 <= sum(map(syllables, phrase)) <= BREATH for phrase in phrases)
+    assert all(4 <= sum(map(syllables, phrase)) <= LONGEST_BREATH for phrase in phrases)
     assert not {phrase[0].text for phrase in phrases} & set("的了着嘅")
     assert not {phrase[-1].text for phrase in phrases} & {"the", "of", "to", "his"}
 

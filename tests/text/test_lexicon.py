@@ -34,7 +34,7 @@ def said(entries, text, lang="auto"):
         (("C++", "S IY1"), "用c++写", "zh", "yong4|S IY1|xie3"),
         (("3M", "TH R IY1"), "３Ｍ", "en", "TH R IY1"),
         (("3M", "san1 mu3"), "买3M", "zh", "mai3|san1|mu3"),
-        (("New York", "N AY1"), "new\nyork", "en", "N AY1"),
+        (("New York", "N AY1"), "“new\nyork”", "en", "N AY1"),
         (("微信", "W IY1"), "微信", "zh", "W IY1"),
         (("❤", "ai4"), "我❤你", "zh", "wo3|ai4|ni3"),
     ],
@@ -72,6 +72,7 @@ def test_added_entries_win_and_leave_the_first_front_end_alone():
     "content",
     [
         "单于\tshan4 yu4\nC#\tS IY1\ten\n",
+        '"单于"\t"shan4 yu4"\n"C#"\t"S IY1"\t""\n',
         "\ufeff单于\tshan4 yu4\r\n\r\nC#\tS IY1\tEN",
         "word\treading\tlanguage\n# names\n 单于 \t shan4  yu4 \t\n\t\t\nC#\t\tS IY1\n",
     ],

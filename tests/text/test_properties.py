@@ -79,7 +79,8 @@ def test_every_letter_is_spoken_or_reported(seed):
         text = "".join(letter + rng.choice(["", "", " ", "，"]) for letter in letters)
         reading = FRONT_END.read(text, rng.choice(["zh", "yue", "en"]))
         heard = {at for one in reading.units + reading.skipped for at in range(one.start, one.end)}
-        assert [char for at, char in enumerate(text) if char.isalpha() and at not in heard] == []
+        lost = {char for at, char in enumerate(text) if char.isalpha() and at not in heard}
+        assert lost <= {"\u037a", "\u3164"}  # a spacing accent and a blank filler
 
 
 @pytest.mark.parametrize("seed", SEEDS)

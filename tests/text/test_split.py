@@ -32,6 +32,8 @@ def sound(text):
         "Bring pens, e.g. Bic ones, etc. and paper.",
         '"Really?" she asked.‖ "Yes."‖ He left.',
         "Wait... what?‖ see example.com/a?b=1 now.‖ it works",
+        "So am I.‖ Bob is not.",
+        "apples‖\npears‖\nplums",
         "It took 20 ms.‖ Nobody noticed.",
         "First paragraph‖\n\nsecond paragraph‖\r\n \r\nthird",
         "# Setting up‖\nrun the installer",

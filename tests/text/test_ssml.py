@@ -107,6 +107,8 @@ def test_a_change_in_mid_sentence_keeps_the_language():
         ('<phoneme alphabet="ipa" ph="a">a</phoneme>', "pinyin, jyutping or arpabet"),
         ('<phoneme ph="ni3">你好</phoneme>', "2 characters"),
         ('<phoneme ph="ni3"/>', "must hold"),
+        ('<say-as interpret-as="song">a</say-as>', "line 1.*.*'song'"),
+        ('<say-as interpret-as="date" format="q">1/2</say-as>', "format 'q'"),
         ("<sub>a</sub>", "needs the attribute alias"),
         ('<sub alias="a"><break/></sub>', "cannot stand inside"),
         ("\ud800", "surrogate"),

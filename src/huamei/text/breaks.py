@@ -16,10 +16,11 @@ if TYPE_CHECKING:
 
 MODEL = Path(__file__).parent / "data" / "breaks.npz"  # made by recipes/breaks.py
 LABELS = ("go on", "pause")
-BREATH = 18  # the most syllables said without a break, where there is a place for one
+# Syllables. A phrase over the first is split if it has a good place, and over the second anyway.
+BREATH, LONGEST_BREATH = 16, 23
 
 _SHORTEST = 4  # syllables in a phrase
-_BALANCE = 1.0  # how much an even split is preferred
+_GOOD = -2.0  # log odds
 _AT_CLITIC, _IN_NUMBER, _IN_WORD = -3.0, -15.0, -30.0  # added to the log odds
 # Speakers hesitate beside these, and the model learns that; a voice should not.
 _ENCLITICS = frozenset("的地得了着著过過们們嘅咗緊紧哋")
@@ -112,6 +113,15 @@ def _model() -> "Classifier":
     return Classifier.load(MODEL)
 
 
+def _leans_forward(unit: Unit) -> bool:
+    if unit.lang == "en":
+        return _classes().get(unit.text.lower()) in _PROCLITICS
+    return unit.pos in ("p", "c", "d") or unit.text in (
+        "的",
+        "嘅",
+    )  # preposition, conjunction, adverb
+
+
 def edge_scores(units: Sequence[Unit], model: "Classifier | None" = None) -> list[float]:
     """The log odds of a pause after each unit but the last."""
     scores = [_IN_WORD] * (len(units) - 1)
@@ -122,7 +132,7 @@ def edge_scores(units: Sequence[Unit], model: "Classifier | None" = None) -> lis
     for edge, (left, right) in enumerate(pairwise(units)):
         if right.start < left.end or (left.text in _NUMERALS and not left.mark):
             scores[edge] += _IN_NUMBER
-        elif right.text in _ENCLITICS or _classes().get(left.text.lower()) in _PROCLITICS:
+        elif right.text in _ENCLITICS or _leans_forward(left):
             scores[edge] += _AT_CLITIC
     return scores
 
@@ -147,20 +157,25 @@ def breathe(units: Sequence[Unit]) -> None:
                 end_phrase(clause[edge])
 
 
-def breaths(clause: Sequence[Unit], scores: Sequence[float], longest: int = BREATH) -> list[int]:
-    """Split at the best edge near the middle, and again, until no phrase is over `longest`."""
-    before = [0, *accumulate(map(syllables, clause))]
+def best_edge(sizes: Sequence[int], scores: Sequence[float]) -> int | None:
+    """The unit after which to split a phrase, given each unit's syllables and each edge's score."""
+    total, fits = sum(sizes), []
+    for edge, before in enumerate(accumulate(sizes[:-1])):
+        shorter = min(before, total - before)
+        if shorter >= _SHORTEST and scores[edge] > _IN_NUMBER:
+            fits.append((scores[edge] + log(shorter), edge))
+    return max(fits)[1] if fits else None
+
+
+def breaths(clause: Sequence[Unit], scores: Sequence[float]) -> list[int]:
+    """Split at the best edge, and again, until each phrase fits a breath."""
+    sizes = [syllables(unit) for unit in clause]
     chosen, parts = [], [(0, len(clause))]
     while parts:
         first, last = parts.pop()
-        size = before[last] - before[first]
-        fits = []
-        for edge in range(first + 1, last) if size > longest else ():
-            shorter = min(before[edge] - before[first], before[last] - before[edge])
-            if shorter >= _SHORTEST and scores[edge - 1] > _IN_NUMBER:
-                fits.append((scores[edge - 1] + _BALANCE * log(shorter), edge))
-        if fits:
-            edge = max(fits)[1]
-            chosen.append(edge - 1)
-            parts += (first, edge), (edge, last)
+        size = sum(sizes[first:last])
+        edge = best_edge(sizes[first:last], scores[first:last]) if size > BREATH else None
+        if edge is not None and (size > LONGEST_BREATH or scores[first + edge] > _GOOD):
+            chosen.append(first + edge)
+            parts += (first, first + edge + 1), (first + edge + 1, last)
     return chosen

@@ -11,7 +11,7 @@ from huamei.text.language import Detector, LangOption
 from huamei.text.lexicon import Entry, Lexicon
 from huamei.text.passage import read_passage
 from huamei.text.split import Splitter, blocks
-from huamei.text.units import SENTENCE, Reading, Sentence
+from huamei.text.units import Reading, Sentence
 
 if TYPE_CHECKING:
     from huamei.text.ssml import Run
@@ -78,28 +78,4 @@ class FrontEnd:
 
         runs = ssml.parse(markup, chinese=Detector(lang, ahead=markup)("")[1])
         detect = Detector(lang, ahead=" ".join("".join(run.chars) for run in runs))
-        at = 0
-
-        def placed(sentence: Sentence, run: "Run", last: bool = False) -> Sentence:
-            nonlocal at
-            run.place(sentence, markup, at)
-            if last:
-                sentence.source = markup[at:]
-            at += len(sentence.source)
-            return sentence
-
-        def sentences() -> Iterator[Sentence]:
-            for run in runs:
-                held = None  # until it is known whether it ends the run
-                for sentence in self._plain([run.outline()], detect, run):
-                    if sentence.units or sentence.skipped:
-                        if held:
-                            yield placed(held, run)
-                        held = sentence
-                held = held or Sentence(detect("", run.lang)[0], "", [], [], 0, "")
-                run.finish(held, followed=run is not runs[-1])
-                goes_on = bool(held.units) and held.units[-1].boundary < SENTENCE
-                detect.mid_sentence = goes_on and not run.lang
-                yield placed(held, run, last=run is runs[-1])
-
-        return sentences()
+        return ssml.sentences(markup, runs, detect, self._plain)

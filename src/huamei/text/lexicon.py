@@ -21,6 +21,7 @@ _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x2019: 0x2
 _JOINED = re.compile("[0-9a-zß-ɏͰ-ԯḀ-ỿ]{2}")  # across a position inside a word or number
 _JOINED_ACROSS = re.compile(r"\d[.,]\d|[a-z]'(?!s\b)[a-z]")
 _POSSESSIVE = re.compile(r"'s\b")
+_QUOTED = re.compile(r'^"([^"]*)"$')  # as a spreadsheet may save a field
 _HEADER = {"word", "words", "text", "词", "词语", "詞", "詞語"}
 
 
@@ -52,7 +53,7 @@ class Lexicon:
         except UnicodeDecodeError as error:
             raise FileError(f"the lexicon {path} is not UTF-8; save it as UTF-8") from error
         rows = [
-            (f"{path}, line {number}", line.strip().split("\t"))
+            (f"{path}, line {number}", _fields(line))
             for number, line in enumerate(lines, 1)
             if line.strip() and not (line.lstrip().startswith("#") and _is_comment(line))
         ]
@@ -162,6 +163,11 @@ def _is_cantonese(word: str, reading: str) -> bool:
     spelt = words.segment(word)
     usual = " ".join(one.reading for one in spelt)
     return reading == usual or reading in context._choices().get(f"written {spelt[0].spelling}", ())
+
+
+def _fields(line: str) -> list[str]:
+    fields = line.strip().split("\t")
+    return [_QUOTED.sub(r"\1", field) for field in fields] if '"' in line else fields
 
 
 def _is_comment(line: str) -> bool:

@@ -16,6 +16,7 @@ from huamei.text.tables import HAN_RUN, reader
 from huamei.text.units import Correction, Lang, Normalized, Sentence, Skipped, Unit
 
 _LATIN = re.compile("[A-Za-zÀ-ɏḀ-ỿ]")
+_LIST_NUMBER = re.compile(r"[#>*\s]*(?:\d{1,3}|[IVX]{1,4})[.．)）](?=\s|[^\0-~０-９])")
 _SURROGATE = re.compile("[\ud800-\udfff]")  # the libraries behind the readers raise on these
 _STAND_IN = "\ue000"  # a private-use character: as unreadable, and reported in the same way
 _SILENT = re.compile("[|~^`´¨¯\u2500-\u25ff\ufe00-\ufe0f]")  # symbols that only decorate
@@ -76,6 +77,11 @@ def read_passage(
     said, given = _spell_out(text, lang, sorted(wanted + entries, key=attrgetter("start")))
     units = _read(said, chinese, given)
     breaks.punctuate(units, said)
+    if number := _LIST_NUMBER.match(text):
+        label = [unit for unit in units[:-1] if said.spans[unit.start][0] < number.end()]
+        if label:
+            breaks.end_phrase(label[-1])
+            label[-1].mark = ","
     return Passage(lang, source, said, origin, units, _uncovered(said.text, units))
 
 

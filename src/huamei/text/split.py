@@ -162,7 +162,8 @@ class Splitter:
         if line.endswith(" "):  # a spaced ellipsis
             return end, self._next_word(end)[:1].isupper()
         word = _LAST_WORD.search(line[-24:])
-        return end, not (word and self._abbreviates(word[0], end))
+        pronoun = line.endswith(" I") and line[:-2].rpartition(" ")[2].islower()
+        return end, pronoun or not (word and self._abbreviates(word[0], end))
 
     def _next_word(self, at: int) -> str:
         """The next word or, failing that, the next character."""
@@ -208,8 +209,8 @@ class Splitter:
         if line[-1] == "." and line[-2:] != "..":  # it ended no sentence, so it is an abbreviation
             return True
         chinese = bool(_WIDE.search(line[-8:]) or _WIDE.match(first))
-        if first.islower() and not chinese:
-            return True
+        if first.islower() and not chinese:  # unless the lines are a list of single words
+            return not (line.strip().isalpha() and self._until(start, _BREAK, 24).strip().isalpha())
         if len(line) >= _WIDEST or (_STOPPED.search(line[-8:]) and len(line) < 20):
             return False
         # A wrapped line is full: the next one is no longer, give or take the word that moved down.

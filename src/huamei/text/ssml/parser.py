@@ -11,6 +11,7 @@ from defusedxml.expatreader import DefusedExpatParser
 
 from huamei.errors import TextError
 from huamei.text.corrections import Given, SayAs, infer_reading
+from huamei.text.normalize import say_as
 from huamei.text.ssml import values
 from huamei.text.ssml.runs import Run
 from huamei.text.units import LANGUAGES, Delivery, Lang
@@ -143,10 +144,12 @@ class _Walker(ContentHandler):
         elif chars:
             run = self._run()
             start, end = len(run.chars), len(run.chars) + len(chars)
+            usual = scope.lang if scope.lang in ("zh", "yue") else self._chinese
             if scope.name == "say-as":
-                run.overrides.append(SayAs(start, end, get("interpret-as", ""), get("format")))
+                kind, order = get("interpret-as", ""), get("format")
+                say_as(text[:40], kind, order, usual)  # so that a bad attribute is refused now
+                run.overrides.append(SayAs(start, end, kind, order))
             else:
-                usual = scope.lang if scope.lang in ("zh", "yue") else self._chinese
                 named = get("alphabet")
                 langs = [values.alphabet(named)] if named else [usual, *LANGUAGES]
                 reading = re.sub("[-.]", " ", get("ph", ""))
@@ -160,10 +163,8 @@ class _Walker(ContentHandler):
         last = self.runs[-1] if self.runs else None
         for index, char in enumerate(chars):
             trails = last and last.chars and not last.closed and char[0] in _TRAILING
-            starts_number = (
-                char[0] == "." and "".join(c[0] for c in chars[index + 1 :][:1]).isdigit()
-            )
-            if not char[0].isspace() and (not trails or starts_number):
+            decimal = char[0] == "." and index + 1 < len(chars) and chars[index + 1][0].isdigit()
+            if not char[0].isspace() and (not trails or decimal):
                 run = self._run("".join(char[0] for char in chars[index:]))
                 for rest in chars[index:]:
                     run.add(*rest)

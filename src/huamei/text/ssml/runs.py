@@ -3,12 +3,14 @@
 import re
 from array import array
 from bisect import bisect_right
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from operator import attrgetter
 
 from huamei.text.corrections import Override, SayAs
 from huamei.text.cut import CUT_PAUSE
-from huamei.text.units import PHRASE, Delivery, Lang, Sentence, Skipped
+from huamei.text.language import Detector
+from huamei.text.units import PHRASE, SENTENCE, Delivery, Lang, Sentence, Skipped
 
 
 @dataclass
@@ -50,8 +52,8 @@ class Run:
                 found.append(item._replace(start=inside[0], end=inside[1]))
         return found
 
-    def place(self, sentence: Sentence, markup: str, start: int) -> None:
-        """Move a sentence of this run into the markup, where its source begins at `start`."""
+    def place(self, sentence: Sentence, markup: str, start: int) -> int:
+        """Move a sentence of this run into the markup, from `start`; returns where it ends."""
         for unit in sentence.units:
             unit.start, unit.end = self.starts[unit.start], self.ends[unit.end - 1]
         sentence.skipped = [
@@ -61,6 +63,7 @@ class Run:
         stop = sentence.start + len(sentence.source)
         sentence.start, sentence.source = start, markup[start : self.ends[stop - 1] if stop else 0]
         sentence.delivery = self.delivery
+        return start + len(sentence.source)
 
     def finish(self, last: Sentence, followed: bool) -> None:
         """Give the run's last sentence its pause, and keep the voice up if the sentence goes on."""
@@ -70,3 +73,29 @@ class Run:
             if self.pause is None:
                 last.pause = CUT_PAUSE if unit.mark else 0.0
             unit.mark, unit.boundary = ",", PHRASE
+
+
+def sentences(
+    markup: str,
+    runs: list[Run],
+    detect: Detector,
+    read: Callable[[list[str], Detector, Run], Iterator[Sentence]],
+) -> Iterator[Sentence]:
+    """The sentences that `read` finds in each run. Their sources join up to the markup."""
+    at = 0
+    for run in runs:
+        held = None  # until it is known whether it ends the run
+        for sentence in read([run.outline()], detect, run):
+            if sentence.units or sentence.skipped:
+                if held:
+                    at = run.place(held, markup, at)
+                    yield held
+                held = sentence
+        held = held or Sentence(detect("", run.lang)[0], "", [], [], 0, "")
+        run.finish(held, followed=run is not runs[-1])
+        at = run.place(held, markup, at)
+        if run is runs[-1]:
+            held.source += markup[at:]
+        goes_on = bool(held.units) and held.units[-1].boundary < SENTENCE
+        detect.mid_sentence = goes_on and not run.lang
+        yield held
