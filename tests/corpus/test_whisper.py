@@ -1,12 +1,11 @@
 """The cache of converted models, with stand-ins for the download and the converter."""
 
 import sys
-from pathlib import Path
-from types import SimpleNamespace
 
 import huggingface_hub
 import pytest
 
+from huamei.corpus import whisper_weights
 from huamei.corpus.whisper import Recognizer, converted_model
 from huamei.errors import FileError, MissingExtraError, OptionError
 
@@ -14,17 +13,12 @@ from huamei.errors import FileError, MissingExtraError, OptionError
 def test_a_model_is_converted_once_and_never_left_half_made(tmp_path, monkeypatch):
     outcomes = [OSError("no space left"), None]
 
-    def convert(folder, quantization):
-        Path(folder).mkdir()
-        (Path(folder) / "model.bin").write_text(quantization)
+    def convert(source, target):
+        (target / "model.bin").write_text("int8")
         if failure := outcomes.pop(0):
             raise failure
 
-    converters = SimpleNamespace(
-        TransformersConverter=lambda *_, **__: SimpleNamespace(convert=convert)
-    )
-    for name in ("torch", "transformers", "ctranslate2.converters"):
-        monkeypatch.setitem(sys.modules, name, converters)
+    monkeypatch.setattr(whisper_weights, "convert", convert)
     monkeypatch.setattr(huggingface_hub, "cached_assets_path", lambda *_, **__: tmp_path)
     monkeypatch.setattr(huggingface_hub, "snapshot_download", lambda *_, **__: "downloaded")
 

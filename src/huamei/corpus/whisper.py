@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from huamei.audio.files import resample
+from huamei.corpus import whisper_weights
 from huamei.errors import FileError, OptionError, needs_extra
 
 RATE = 16_000
@@ -79,18 +80,12 @@ def converted_model(name: str) -> Path:
 
 
 def _convert(name: str, folder: Path) -> None:
-    with needs_extra("evaluate", _FEATURE):
-        import torch  # noqa: F401  (the converter hides a failure to import these two)
-        import transformers  # noqa: F401
-        from ctranslate2.converters import TransformersConverter
-        from huggingface_hub import snapshot_download
+    from huggingface_hub import snapshot_download
 
     print(f"Fetching {name} and converting it to int8, once, in {folder}", file=sys.stderr)
-    source = snapshot_download(name, allow_patterns=["*.json", "*.txt", "model.safetensors"])
-    converter = TransformersConverter(
-        source, copy_files=["tokenizer.json", "preprocessor_config.json"]
-    )
+    source = snapshot_download(name, allow_patterns=list(whisper_weights.FILES))
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         made = Path(scratch) / folder.name
-        converter.convert(str(made), quantization="int8")
+        made.mkdir()
+        whisper_weights.convert(Path(source), made)
         made.rename(folder)
