@@ -27,9 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("voice").add_argument
     add("--voice", metavar="DIR|HUB_ID", help="the voice to judge (default: the bundled one)")
     add("--speaker", metavar="NAME", help="default: each clip's own, or else the voice's default")
-    add("--prosody", metavar="SPEAKER", help="as for `say`")
-    add("--style", metavar="NAME", help="as for `say`")
-    add("--speed", type=float, metavar="X", help="as for `say`")
+    for option, kind in {"--prosody": str, "--style": str, "--speed": float}.items():
+        add(option, type=kind, help="as for `say`")
     add("--threads", type=int, default=1, metavar="N", help="for the voice (default: 1)")
 
 

@@ -218,5 +218,5 @@ def _spectrograms(sample: Sample) -> Any:
         for label, f0 in (("voice", made.f0[in_made]), ("recording", real.f0[in_real])):
             panels[-1].plot(in_real * FRAME_SECONDS, np.where(f0 > 0, f0, np.nan), label=label)
         panels[-1].set(ylabel="F0, Hz", xlabel="seconds of the recording's speech, aligned")
-        panels[-1].legend(ncols=2)
+        figure.legend(loc="outside lower right", ncols=2, frameon=False)
     return figure
