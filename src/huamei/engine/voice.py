@@ -46,12 +46,12 @@ class Voice:
         lexicon: str | os.PathLike[str] | None = None,
     ) -> None:
         if threads is None:
-            threads = min(_cores(), _DEFAULT_THREADS)
+            threads = min(cores(), _DEFAULT_THREADS)
         if type(threads) is not int or not 1 <= threads <= _MOST_THREADS:
             raise OptionError(
                 f"threads must be from 1 to {_MOST_THREADS}, not {threads}", "threads"
             )
-        self.folder, self.threads = locate(voice), min(threads, _cores())
+        self.folder, self.threads = locate(voice), min(threads, cores())
         self.info = Manifest.read(self.folder)
         self.rate = self.info.audio.rate
         self.front_end = FrontEnd(lexicon)
@@ -142,5 +142,5 @@ def _speakable(sentences: Iterable[Sentence]) -> Iterator[_Item]:
         joined = sentence.pause is not None
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
