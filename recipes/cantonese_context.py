@@ -7,31 +7,31 @@ where the Mandarin reading settles the Cantonese one. Both also learn from our o
 """
 
 import argparse
-import re
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from cantonese_corpus import RECIPE_DATA, annotated, by_character, hkcancor
+from cantonese_corpus import RECIPE_DATA, annotated, by_character, from_pinyin, hkcancor, merged
 from classifier import Example, train
 
 from huamei.text.cantonese.context import VERNACULAR, WRITTEN, places
 from huamei.text.cantonese.words import DATA, fold, segment, standard
-from huamei.text.english.table import rows_of
 
 # HKCanCor's own spellings, and how people commonly write the same syllables.
 RESPELT = {
-    "喇laa1": "啦", "嚹laa3": "喇", "啊aa3": "呀", "𡃉gaa3": "㗎", "嗎maa3": "嘛",
-    "哩ni1": "呢", "來lai4": "嚟", "重zung6": "仲", "噉gam2": "咁", "下haa5": "吓",
+    "喇laa1": "啦",
+    "嚹laa3": "喇",
+    "啊aa3": "呀",
+    "𡃉gaa3": "㗎",
+    "嗎maa3": "嘛",
+    "哩ni1": "呢",
+    "來lai4": "嚟",
+    "重zung6": "仲",
+    "噉gam2": "咁",
+    "下haa5": "吓",
 }
 MISLEADING = "喇呀㗎"  # HKCanCor keeps each for one tone, which is not the one that writers mean
 MERGED = "只干吓斗几后面系发"  # simplified characters that stand for several, with other readings
 SHARED_WEIGHT = 0.3  # of an example in the other register
-
-
-def merged(syllable):
-    """What is left of a syllable after the mergers of casual speech."""
-    syllable = re.sub("^ng(?=[aeiou])", "", syllable)
-    return re.sub("^n(?!g)", "l", syllable).replace("wo", "o").replace("aa", "a").replace("ng", "m")
 
 
 def conversations(folder):
@@ -47,8 +47,7 @@ def conversations(folder):
 
 
 def from_mandarin(path):
-    rows = (row[0].split() for row in rows_of(RECIPE_DATA / "cantonese_from_pinyin.txt"))
-    table = {character: dict(p.rsplit(":", 1) for p in pairs) for character, *pairs in rows}
+    table = from_pinyin()
     pinyins = path.with_suffix(".lb").read_text("utf-8").split()
     for line, pinyin in zip(path.read_text("utf-8").splitlines(), pinyins, strict=True):
         before, character, after = line.split("▁")
@@ -89,7 +88,7 @@ def main():
     counts, usual = defaultdict(Counter), {}
     for style, weight, spelling, place, reading in cases:
         counts[style, spelling][reading] += weight
-        usual[spelling] = place.words[place.index].reading
+        usual[spelling] = place.words[place.position].reading
     choices = {}
     for (style, spelling), seen in counts.items():
         least = max(2, seen.total() / 200)
@@ -111,7 +110,7 @@ def main():
                 features = place.features(f"{style} {spelling}")
                 share = 1 if style == source else SHARED_WEIGHT
                 examples.append(Example(features, labels, reading, place.votes(), weight * share))
-    model = train(examples, epochs=10, dropout=0.2)
+    model = train(examples, epochs=10, dropout=0.2, max_weights=90_000)
     model.save(DATA / "context.npz")
     rows = sorted("\t".join([" ".join(name), *labels]) for name, labels in choices.items())
     (DATA / "choices.tsv").write_text("\n".join(rows) + "\n", "utf-8")

@@ -4,6 +4,8 @@ import re
 from bisect import bisect_right
 from pathlib import Path
 
+from huamei.text.english.table import rows_of
+
 RECIPE_DATA = Path(__file__).with_name("data")
 SYLLABLE = re.compile("[a-z]+[1-6]")
 # The rows of utterances.tsv at which HKCanCor's recordings start, after the first.
@@ -12,6 +14,19 @@ RECORDINGS = (
     *(6015, 6272, 6417, 6707, 6994, 7115, 7574, 7953, 8175, 8574, 8916, 9049, 9149, 9623, 9743),
     *(9906, 10140, 10382, 10763, 10934, 11076, 11399, 11839, 12286, 12530, 12772),
 )
+
+
+def merged(syllable):
+    """What is left of a syllable after the mergers of casual speech, which carry no meaning."""
+    for old, new in ("^ng(?=[aeiou])", ""), ("^ng", "m"), ("^n", "l"), ("aa(?=k?[1-6])", "a"):
+        syllable = re.sub(old, new, syllable)
+    return syllable.replace("gwo", "go").replace("kwo", "ko")
+
+
+def from_pinyin():
+    """For some simplified characters, the jyutping that goes with each pinyin."""
+    rows = (row[0].split() for row in rows_of(RECIPE_DATA / "cantonese_from_pinyin.txt"))
+    return {character: dict(p.rsplit(":", 1) for p in pairs) for character, *pairs in rows}
 
 
 def hkcancor(folder, *, held_out):

@@ -27,7 +27,7 @@ class Place(NamedTuple):
     """A word of a sentence, and the folded sentence in which it starts at `start`."""
 
     words: list[Word]
-    index: int
+    position: int
     keys: str
     start: int
 
@@ -55,7 +55,7 @@ class Place(NamedTuple):
         return [f"{name} {feature}" for feature in found]
 
     def votes(self) -> Votes:
-        return {self.words[self.index].reading: ["dictionary"]}
+        return {self.words[self.position].reading: ["dictionary"]}
 
 
 def _neighbour(words: list[Word], index: int, outside: str) -> tuple[str, str]:
@@ -76,18 +76,19 @@ def places(text: str, words: list[Word]) -> Iterator[Place]:
 
 
 @cache
-def _markers() -> tuple[frozenset[str], frozenset[str]]:
-    rows = rows_of(DATA / "vernacular.txt")
-    characters, words = (fold(" ".join(r[1] for r in rows if r[0] == k)) for k in ("in", "word"))
-    return frozenset(characters.split()), frozenset(words.split())
+def _markers(kind: str) -> frozenset[str]:
+    rows = rows_of(DATA / "registers.txt")
+    return frozenset(fold(" ".join(row[1] for row in rows if row[0] == kind)).split())
 
 
 def register(words: list[Word]) -> str:
-    """Vernacular if any word belongs only to it."""
-    characters, whole = _markers()
+    """Vernacular if a character is used only there, or its words outnumber the written ones."""
     keys = [fold(word.spelling) for word in words]
-    plain = characters.isdisjoint("".join(keys)) and whole.isdisjoint(keys)
-    return WRITTEN if plain else VERNACULAR
+    if not _markers("only").isdisjoint("".join(keys)):
+        return VERNACULAR
+    vernacular, written = _markers(VERNACULAR), _markers(WRITTEN)
+    balance = sum((key in vernacular) - (key in written) for key in keys)
+    return VERNACULAR if balance > 0 else WRITTEN
 
 
 @cache

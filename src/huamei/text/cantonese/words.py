@@ -4,7 +4,11 @@ Entries are spelt in traditional characters and filed under their simplified spe
 either script or a mix of both finds them, and no conversion has to guess between 乾 and 幹.
 """
 
+import re
+import unicodedata
+from collections.abc import Iterator
 from functools import cache, lru_cache
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +17,10 @@ from huamei.text.english.table import SortedTable, rows_of
 DATA = Path(__file__).with_name("data")
 UNKNOWN_COST = 250
 MIXED_SCRIPT_COST = 25  # for a simplified spelling in a text that has traditional characters
+MEASURE_COST = 50  # of a measure word after a number: 三十分|開會, not 三十|分開|會
+_NUMERALS = frozenset("一二两三四五六七八九十百千万亿")
+_MEASURES = frozenset("分点年月日号时秒度蚊元个位名行天")
+_COMPATIBILITY = re.compile("[\uf900-\ufaff\U0002f800-\U0002fa1f]")
 
 
 class Word(NamedTuple):
@@ -30,6 +38,7 @@ def _mapping(name: str) -> dict[int, str]:
 
 def standard(text: str) -> str:
     """`text` with each variant character (爲, 裏, 嗮) in the form that the dictionary uses."""
+    text = _COMPATIBILITY.sub(lambda match: unicodedata.normalize("NFC", match[0]), text)
     return text.translate(_mapping("variants.txt"))
 
 
@@ -51,32 +60,38 @@ def _entries(prefix: str) -> list[tuple[str, Word]]:
     ]
 
 
+def _matches(text: str, keys: str, at: int, mixed_cost: int) -> Iterator[tuple[Word, int]]:
+    """The words that may start at `at`, each with its cost."""
+    yield Word(text[at], "", UNKNOWN_COST, ""), UNKNOWN_COST
+    entries = _entries(keys[at] + "\t") if text[at] >= "〇" else []
+    if entries and text[at + 1 : at + 2] >= "〇":
+        entries = entries + _entries(keys[at : at + 2])
+    for key, word in entries:
+        if text.startswith(word.spelling, at):
+            yield word, word.cost
+        elif keys.startswith(key, at):
+            forms = zip(text[at : at + len(key)], key, word.spelling, strict=True)
+            if all(typed in allowed for typed, *allowed in forms):
+                yield word, word.cost + mixed_cost
+
+
 def segment(text: str) -> list[Word]:
     """Words that cover `text`, a standard spelling, from end to end."""
     keys = fold(text)
     mixed_cost = MIXED_SCRIPT_COST if keys != text else 0
     costs = [0] * (len(text) + 1)  # of the best way to read all that follows
-    first: dict[int, Word] = {}
+    first: dict[int, list[Word]] = {}  # how that way starts
     for at in reversed(range(len(text))):
-        best, lowest = Word(text[at], "", UNKNOWN_COST, ""), UNKNOWN_COST + costs[at + 1]
-        entries = _entries(keys[at] + "\t") if text[at] >= "〇" else []
-        if entries and at + 1 < len(text) and text[at + 1] >= "〇":
-            entries = entries + _entries(keys[at : at + 2])
-        for key, word in entries:
-            if not keys.startswith(key, at):
-                continue
-            end = at + len(key)
-            cost = word.cost + costs[end]
-            if not text.startswith(word.spelling, at):
-                forms = zip(text[at:end], key, word.spelling, strict=True)
-                if any(typed not in allowed for typed, *allowed in forms):
-                    continue
-                cost += mixed_cost
-            if cost < lowest:
-                best, lowest = word, cost
-        first[at], costs[at] = best, lowest
+        ways = []
+        for word, cost in _matches(text, keys, at, mixed_cost):
+            end = at + len(word.spelling)
+            ways.append((cost + costs[end], [word]))
+            if keys[end - 1] in _NUMERALS and word.pos == "m" and keys[end : end + 1] in _MEASURES:
+                measure, _ = min(_matches(text[end], keys[end], 0, mixed_cost), key=itemgetter(1))
+                ways.append((cost + MEASURE_COST + costs[end + 1], [word, measure]))
+        costs[at], first[at] = min(ways, key=itemgetter(0))
     words, at = [], 0
     while at < len(text):
-        words.append(first[at])
-        at += len(first[at].spelling)
+        words += first[at]
+        at += sum(len(word.spelling) for word in first[at])
     return words

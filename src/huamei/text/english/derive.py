@@ -10,7 +10,7 @@ Lookup = Callable[[str], Entry]
 _HISSING = {"S", "Z", "SH", "ZH", "CH", "JH"}
 _VOICELESS = {"P", "T", "K", "F", "TH", "S", "SH", "CH"}
 _CHINESE_LOOK = re.compile("x[iu]|qi|qu$|qun|zh|iao|[iu]ang|iong|uo|[eo]ng[^aeiou]|[aeo]ng$|ao")
-SURELY_PINYIN = re.compile("x[iu]|qi|zh")
+SURELY_PINYIN = re.compile("^x[iu]|qi|zh")
 
 
 def with_s(phones: str) -> str:
@@ -66,14 +66,18 @@ def derive(word: str, find: Lookup = lookup, depth: int = 2) -> str:
                 return f"{phones} {sound}"
     for prefix, sound in spelling()["prefixes"].items():
         rest = word.removeprefix(prefix)
-        is_stem = rest != word and len(rest) > 3 and (len(rest) > 6 or find(rest).is_common)
+        is_stem = (
+            rest != word
+            and len(rest) > (5 if prefix in ("co", "de") else 3)
+            and (len(rest) > 6 or find(rest).is_common)
+        )
         if is_stem and (phones := known(rest)):
             return f"{sound} {phones}"
-    for cut in sorted(range(3, len(word) - 2), key=lambda cut: abs(2 * cut - len(word))):
-        if len(word) > 6 and (head := find(word[:cut])).is_common:
-            tail = find(word[cut:])
-            if tail.is_common and word[cut] not in "aeiou":
-                return f"{head.phones} {weakened(tail.phones)}"
+    cuts = range(3, len(word) - 2) if len(word) > 6 else ()
+    for cut in sorted(cuts, key=lambda cut: abs(2 * cut - len(word))):
+        head, tail = word[:cut], word[cut:]
+        if tail[0] not in "aeiou" and find(head).is_common and find(tail).is_common:
+            return f"{find(head).phones} {weakened(find(tail).phones)}"
     return ""
 
 

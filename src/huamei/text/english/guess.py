@@ -14,6 +14,7 @@ WEIGHTS = Path(__file__).with_name("data") / "guess.npz"
 WINDOW = 7  # letters seen on each side
 HISTORY = 5  # earlier choices seen
 BEAM = 5
+BLOCK = 64  # columns of a weight matrix that are multiplied at once
 LONGEST = 30  # letters; longer words are guessed in pieces
 
 
@@ -26,19 +27,31 @@ def windows(word: str) -> NDArray[np.int64]:
 @cache
 def _weights() -> dict[str, np.ndarray]:
     with np.load(WEIGHTS) as stored:
-        return {k: v.astype(np.float32) if v.dtype == np.float16 else v for k, v in stored.items()}
+        w = {k: v.astype(np.float32) if v.dtype == np.float16 else v for k, v in stored.items()}
+    w["input"] = np.vstack([w.pop("from_letters"), w.pop("from_choices")])
+    for name in "input", "hidden":
+        w[name] = np.stack(np.hsplit(w[name], w[name].shape[1] // BLOCK))
+    return w
+
+
+def _product(rows: np.ndarray, blocks: np.ndarray) -> np.ndarray:
+    """(beams, inputs) by (blocks, inputs, BLOCK) to (beams, outputs).
+
+    BLAS shares a larger product among threads, which is many times slower on a busy machine.
+    """
+    return (rows @ blocks).swapaxes(0, 1).reshape(len(rows), -1)
 
 
 @lru_cache(4096)
 def _search(word: str) -> str:
     w = _weights()
-    letters = w["letters"][windows(word)].reshape(len(word), -1) @ w["from_letters"]
-    chosen = np.full((1, HISTORY), len(w["sounds"]))  # (beams, steps)
-    stresses, scores = np.zeros(1, np.int64), np.zeros(1)
-    for step in letters:
-        history = w["choices"][chosen[:, -HISTORY:]].reshape(len(chosen), -1)
-        hidden = np.maximum(step + history @ w["from_choices"] + w["stresses"][stresses], 0)
-        hidden += np.maximum(hidden @ w["hidden"] + w["hidden_bias"], 0)
+    chosen = np.full((BEAM, HISTORY), len(w["sounds"]))  # (beams, steps)
+    stresses, scores = np.zeros(BEAM, np.int64), np.array([0.0] + [-np.inf] * (BEAM - 1))
+    for letters in w["letters"][windows(word)].reshape(len(word), 1, -1):
+        history = w["choices"][chosen[:, -HISTORY:]].reshape(BEAM, -1)
+        seen = np.hstack([letters.repeat(BEAM, axis=0), history])
+        hidden = np.maximum(_product(seen, w["input"]) + w["stresses"][stresses], 0)
+        hidden += np.maximum(_product(hidden, w["hidden"]) + w["hidden_bias"], 0)
         logits = hidden @ w["output"] + w["output_bias"]
         logits -= logits.max(axis=1, keepdims=True)
         totals = logits + (scores - np.log(np.exp(logits).sum(axis=1)))[:, None]

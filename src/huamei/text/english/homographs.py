@@ -90,5 +90,6 @@ def features(tokens: Sequence[str], at: int) -> list[str]:
 def choose(tokens: Sequence[str], at: int) -> tuple[str, str]:
     """The label and phones of the homograph at `at` among a sentence's words and marks."""
     readings = choices()[tokens[at].lower()]
-    label = _model().best(features(tokens, at), list(readings))
+    labels = [label for label in readings if label.islower() or not tokens[at].islower()]
+    label = _model().best(features(tokens, at), labels)
     return label, readings[label]

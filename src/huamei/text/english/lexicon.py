@@ -32,7 +32,7 @@ def listed(name: str) -> frozenset[str]:
 
 @cache
 def additions() -> dict[str, str]:
-    return {word: phones for word, phones in rows_of(DATA / "words.tsv")}  # noqa: C416
+    return {row[0]: row[1] for row in rows_of(DATA / "words.tsv")}
 
 
 @cache

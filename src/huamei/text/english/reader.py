@@ -93,6 +93,10 @@ def _in_context(tokens: Sequence[str], at: int, typed: str) -> tuple[str, str]:
     if lower in homographs.choices() and typed.isascii():
         label, phones = homographs.choose(tokens, at)
         return phones, _TAGS.get(label, entry.tag)
+    if lower.endswith("in") and _neighbours(tokens, at)[1] in ("'", "’"):
+        whole = lookup(lower + "g")  # goin'
+        if whole.tag == "VBG":
+            return whole.phones.removesuffix("G"), whole.tag
     shouted = word.isupper() and _is_shouted(tokens, at)
     phones = pronounce(typed, shouted=shouted)
     return phones, entry.tag if phones == entry.phones or not word.isupper() else "NNP"

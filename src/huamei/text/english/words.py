@@ -8,6 +8,7 @@ from huamei.text.english.derive import SURELY_PINYIN, derive, from_pinyin, weake
 from huamei.text.english.lexicon import additions, listed, lookup, spelling
 
 LONGEST = 40  # letters; anything longer is not a word, and is read in pieces
+LONGEST_DERIVED = 24
 _UNDECOMPOSED = str.maketrans(
     {"ß": "ss", "æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe", "þ": "th", "Þ": "Th", "ð": "th"}
     | dict(zip("øØłŁđĐÐıħĦ’ʼ", "oOlLdDDihH''", strict=True))
@@ -39,7 +40,7 @@ def _sayable() -> re.Pattern[str]:
 
 def _unlisted(word: str) -> str:
     """A lower-case word that the lexicon lacks."""
-    if phones := from_pinyin(word) or derive(word):
+    if len(word) <= LONGEST_DERIVED and (phones := derive(word) or from_pinyin(word)):
         return phones
     if len(word) < 3 or not re.search("[aeiouy]", word):
         return spell(word)
@@ -48,7 +49,8 @@ def _unlisted(word: str) -> str:
     from huamei.text.english.guess import guess
 
     phones = guess(word)
-    return phones if re.search("[012]", phones) else spell(word)
+    is_whole = re.search("[012]", phones) and 3 * len(phones.split()) >= len(word)
+    return phones if is_whole else spell(word)
 
 
 def _is_initialism(word: str, shouted: bool) -> bool:
@@ -65,6 +67,8 @@ def _is_initialism(word: str, shouted: bool) -> bool:
         return False
     if len(word) == 3:
         return not entry.is_common
+    if not entry.phones and re.fullmatch("[AEIOU][^AEIOUY]{2}.", word):  # UCLA, USDA
+        return True
     return not (entry.phones or len(word) > 6 or _sayable().fullmatch(lower))
 
 
@@ -87,15 +91,17 @@ def _letters(word: str, shouted: bool) -> str:
             return " ".join(_letters(part, False) for part in parts)
     elif lower[-1] == "s" and lower[:-1] in listed("always") and not lookup(lower).is_common:
         return additions().get(lower) or with_s(spell(lower[:-1]))
-    if SURELY_PINYIN.match(lower) and lower not in additions() and (phones := from_pinyin(lower)):
+    if SURELY_PINYIN.search(lower) and lower not in additions() and (phones := from_pinyin(lower)):
         return phones
     return lookup(lower).phones or _unlisted(lower)
 
 
 @lru_cache(16384)
 def _word(typed: str, shouted: bool) -> str:
-    if not typed.isascii() and (phones := additions().get(typed.lower())):
-        return phones
+    if not typed.isascii():
+        typed = unicodedata.normalize("NFC", typed)
+        if phones := additions().get(typed.lower()):
+            return phones
     word = plain(typed)
     stem, apostrophe, ending = word.rpartition("'")
     if not apostrophe:
