@@ -7,12 +7,12 @@ from torch import Tensor, nn
 
 from huamei.models import embedding, variance
 from huamei.models.blocks import Carry, Head, Stack, StackConfig
-from huamei.models.interface import AcousticModel, Batch, Config, Graph, Outcome, Schema, plan_graph
-from huamei.models.losses import masked_mean
+from huamei.models.interface import Batch, Graph, Outcome, Schema, plan_graph
+from huamei.models.mel_critic import JudgedConfig, JudgedModel
 from huamei.models.variance import Timeline
 
 
-class ConvolutionalConfig(Config):
+class ConvolutionalConfig(JudgedConfig):
     family: Literal["convolutional"] = "convolutional"
     encoder: StackConfig = StackConfig(width=192, hidden=384, depth=4, kernel=5, dropout=0.1)
     duration: StackConfig = StackConfig(width=128, hidden=128, depth=2, kernel=5, dropout=0.1)
@@ -39,7 +39,7 @@ class Decoder(nn.Module):
         return self.head(self.stack(x, mask, carry))
 
 
-class Convolutional(AcousticModel):
+class Convolutional(JudgedModel):
     """Every frame depends on a bounded context, so its mel can be streamed."""
 
     kind = "parallel"
@@ -64,7 +64,7 @@ class Convolutional(AcousticModel):
         x = self.decoder.inputs(encoded, timbre, timeline, true_melody, batch.voiced)
         mel = self.restore(self.decoder(x, frames))
         losses = {
-            "mel": 2 * masked_mean((mel - batch.mel).abs().mean(-1), frames),
+            "mel": 2 * self.mel_loss(mel, batch.mel, frames),
             **self.duration.losses(self.duration(encoded, manner, tokens), batch),
             **variance.melody_losses(melody, voicing, true_melody, batch),
         }

@@ -13,6 +13,7 @@ from torch.nn import functional
 from huamei.models.blocks import Carry, Head, Stack, StackConfig
 from huamei.models.interface import Config, Crop, Graph, Outcome, Schema, VocoderModel
 from huamei.models.losses import spectral_distances, stft
+from huamei.models.spectrogram_critic import SpectrogramCritic, SpectrogramCriticConfig
 
 _RIM = 4  # frames at each end of a crop that lack the context to be judged
 
@@ -22,12 +23,14 @@ class SourceFilterConfig(Config):
     stack: StackConfig = StackConfig(width=320, hidden=288, depth=6, kernel=7)
     rank: PositiveInt = 64  # filters are smooth, so few numbers describe a frame's
     crop: int = Field(40, ge=20)
+    critic: SpectrogramCriticConfig | None = None
 
 
 class SourceFilter(VocoderModel):
     """For each half frame: a gain and a phase for the pulses' bins, and a gain for the noise's."""
 
     kind = "source-filter"
+    config: SourceFilterConfig
     mute: Tensor
 
     def __init__(self, config: SourceFilterConfig, schema: Schema) -> None:
@@ -74,6 +77,9 @@ class SourceFilter(VocoderModel):
         made, real = made[:, inner], crop.samples[:, inner]
         spectral, flatness = spectral_distances(made, real, self.schema.audio.rate)
         return Outcome({"spectral": 30 * spectral, "flatness": 45 * flatness}, made, real)
+
+    def critic(self) -> SpectrogramCritic | None:
+        return SpectrogramCritic(self.config.critic) if self.config.critic else None
 
     def graphs(self) -> dict[str, Graph]:
         inputs = {
