@@ -7,6 +7,7 @@ import numpy as np
 
 from huamei.engine.manifest import Manifest
 from huamei.engine.options import RANGES, Request, check_choice
+from huamei.engine.spelling import UNKNOWN, spell
 from huamei.errors import VoiceError
 from huamei.text.tokens import tokenize
 from huamei.text.units import Sentence, Token
@@ -31,6 +32,8 @@ def direct(voice: Manifest, sentence: Sentence, request: Request, joined: bool) 
         prosody = voice.speakers[prosody].prosody[sentence.lang]
 
     tokens = tokenize(sentence.units)
+    if UNKNOWN in voice.symbols:
+        tokens = spell(tokens, sentence.units, voice.symbols)
     if missing := {token.phone for token in tokens}.difference(voice.symbols):
         raise VoiceError(f"this voice has no symbol for {', '.join(sorted(missing))}")
     speed = _within("speed", request.speed * delivery.speed) * voice.paces.get(prosody, 1)

@@ -11,10 +11,11 @@ from huamei.engine.direction import direct
 from huamei.engine.graph import Graph, Stream
 from huamei.engine.manifest import Manifest
 from huamei.engine.options import Request
+from huamei.engine.spelling import UNKNOWN
 from huamei.errors import VoiceError
 from huamei.text.units import Sentence, Token
 
-_ACOUSTIC_KINDS = ("parallel",)
+_ACOUSTIC_KINDS = ("parallel", "autoregressive")
 _VOCODERS = {"source-filter": "source_filter.SourceFilter"}  # imported when a voice needs one
 
 
@@ -31,6 +32,7 @@ class Utterance(NamedTuple):
     tokens: list[Token]
     durations: np.ndarray  # frames of each token
     chunks: Iterable[np.ndarray]  # made as they are asked for
+    doubts: tuple[str, ...] = ()  # why some of the text may not be heard
 
 
 class Synthesizer:
@@ -55,9 +57,10 @@ class Synthesizer:
     ) -> Utterance:
         """`sizes` gives each chunk's frames. `joined` says that the text set the pause before."""
         tokens, feeds, gain = direct(self._manifest, sentence, request, joined)
-        durations, frames, log_f0, voiced = (x[0] for x in self._plan.run(feeds, threads))
+        durations, frames, log_f0, voiced, *capped = (x[0] for x in self._plan.run(feeds, threads))
         sounds = self._vocoder.render(self._mels(frames, sizes, threads), log_f0, voiced, threads)
-        return Utterance(tokens, durations, (sound * gain for sound in sounds))
+        doubts = tuple(_doubts(sentence, tokens, any(capped)))
+        return Utterance(tokens, durations, (sound * gain for sound in sounds), doubts)
 
     def _mels(self, frames: np.ndarray, sizes: Iterator[int], threads: int) -> Iterator[np.ndarray]:
         stream = self._decoder and Stream(self._decoder, threads)
@@ -69,3 +72,13 @@ class Synthesizer:
             chunk = frames[start:end]
             yield stream.push(end == len(frames), frames=chunk)[0] if stream else chunk
             start = end
+
+
+def _doubts(sentence: Sentence, tokens: list[Token], capped: bool) -> Iterator[str]:
+    if unknown := {sentence.units[t.unit].text: 0 for t in tokens if t.phone == UNKNOWN}:
+        yield f"this voice never learned the characters of {' '.join(unknown)[:40]!r}"
+    if capped:
+        yield (
+            f"the decoder reached its cap on steps, so the end of the sentence at offset "
+            f"{sentence.start} may be missing"
+        )

@@ -40,8 +40,10 @@ class Track:
         for sentence, utterance in sentences:
             self._unsent.append(sentence)
             if sentence.skipped:
-                _warn(sentence.skipped)
+                _warn(f"skipped what cannot be read: {describe(sentence.skipped)}")
             if utterance:
+                for doubt in utterance.doubts:
+                    _warn(doubt)
                 chunks = iter(utterance.chunks)
                 silence = self._silence(gap)
                 self._time(sentence, utterance, self._laid + len(silence))
@@ -90,7 +92,6 @@ def describe(skipped: list[Skipped]) -> str:
     return shown + (f" and {len(skipped) - 5} more" if len(skipped) > 5 else "")
 
 
-def _warn(skipped: list[Skipped]) -> None:
+def _warn(message: str) -> None:
     # `warn` would remember every message for good, and a long-lived process would grow.
-    message = f"skipped what cannot be read: {describe(skipped)}"
     warnings.warn_explicit(message, SkippedTextWarning, "huamei", 0, module="huamei")

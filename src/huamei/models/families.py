@@ -12,16 +12,25 @@ from safetensors.torch import save
 from huamei.audio.files import atomic_path
 from huamei.errors import TrainingError, VoiceError
 from huamei.models.convolutional import Convolutional, ConvolutionalConfig
+from huamei.models.fastspeech2 import FastSpeech2, FastSpeech2Config
 from huamei.models.interface import Config, Network, Schema
 from huamei.models.source_filter import SourceFilter, SourceFilterConfig
+from huamei.models.tacotron import Tacotron, TacotronConfig
+from huamei.models.tacotron2 import Tacotron2, Tacotron2Config
 
-AcousticConfig = Annotated[ConvolutionalConfig, Field(discriminator="family")]
+AcousticConfig = Annotated[
+    ConvolutionalConfig | FastSpeech2Config | TacotronConfig | Tacotron2Config,
+    Field(discriminator="family"),
+]
 VocoderConfig = Annotated[SourceFilterConfig, Field(discriminator="family")]
 
 Donors = dict[str, dict[str, str]]  # Schema field -> new row's name -> old row's name
 
 _NETWORKS: dict[type[Config], Any] = {
     ConvolutionalConfig: Convolutional,
+    FastSpeech2Config: FastSpeech2,
+    TacotronConfig: Tacotron,
+    Tacotron2Config: Tacotron2,
     SourceFilterConfig: SourceFilter,
 }
 

@@ -1,6 +1,7 @@
 """Two networks in, a voice folder out."""
 
 import tempfile
+import warnings
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,7 +16,7 @@ from huamei.engine.direction import direct
 from huamei.engine.manifest import FILE, Manifest
 from huamei.engine.options import Request
 from huamei.engine.voice import Voice
-from huamei.errors import FileError, VoiceError
+from huamei.errors import FileError, SkippedTextWarning, VoiceError
 from huamei.models.families import save_network
 from huamei.models.interface import Network
 from huamei.text.units import LANGUAGES
@@ -99,7 +100,8 @@ def _gain(voice: Voice, speaker: str, lang: str) -> float:
     headroom = 12  # keeps the limiter out of the measurement
     count = _PROBES if len(voice.info.speakers) < 10 else 1
     text = " ".join(sentence.source for sentence in script(lang)[:count])
-    speech = voice.say(text, lang=lang, speaker=speaker, volume=-headroom, watermark=False)
+    with warnings.catch_warnings(action="ignore", category=SkippedTextWarning):  # not their text
+        speech = voice.say(text, lang=lang, speaker=speaker, volume=-headroom, watermark=False)
     if not np.isfinite(speech.samples).all():
         raise VoiceError("the networks make sound that is not finite; their weights are unusable")
     padded = np.pad(speech.samples, (0, speech.rate // 2))  # the meter needs 0.4 s
