@@ -102,7 +102,7 @@ def test_bad_rows_are_left_out_by_line(tmp_path):
 
 
 def test_recordings_are_found_by_path_and_never_guessed(tmp_path):
-    rows = "x/1|一\ny\\1.wav|二\n1|三\nD:\\old\\x\\1.wav|四\nx/2|五\nv1.2|六\n"
+    rows = "x/1|一\ny\\1.wav|二\n1|三\nD:\\old\\x\\1.wav|四\nx/2|五\nV1.2|六\n"
     audio = ["x/1.flac", "y/1.wav", "y/2.wav", "v1.2.MP3"]
     corpus = read_corpus(make(tmp_path, {"metadata.csv": rows}, audio))
     found = [u.audio.relative_to(tmp_path).as_posix() for u in corpus.utterances]

@@ -167,6 +167,12 @@ def test_the_language_is_heard_where_the_text_cannot_tell(said, record, out):
     assert [clip.lang for clip in data.clips] == ["zh", "yue", "en"]
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_a_file_name_that_is_not_utf8(said, record, out):
+    done = prepare(record({"a\udcb5": said["zh1"], "b\udcb5": ("", said["zh1"][1])}), out)
+    assert [clip.id for clip in done.data.clips] == ["a?"]
+
+
 def test_pinyin_alone_is_a_transcript(said, record, out):
     pinyin = "jin1 tian1 zao3 shang5 wo3 qu4 gong1 yuan2 san4 bu4"
     data = prepare(record({"a": (pinyin, said["zh1"][1])}), out).data

@@ -7,11 +7,8 @@ from huamei.cli import tell
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    def add(*names: str, metavar: str | None = None, **more: object) -> None:
-        """An option that is left out takes its default from `prepare` itself."""
-        more |= {"metavar": metavar} if metavar else {}
-        parser.add_argument(*names, default=argparse.SUPPRESS, **more)  # type: ignore[arg-type]
-
+    # An option that is left out takes its default from `prepare` itself.
+    parser.argument_default, add = argparse.SUPPRESS, parser.add_argument
     add("sources", nargs="+", metavar="RECORDINGS", help="folders, lists of recordings or audio")
     add("-o", "--out", required=True, metavar="DATA", help="a new folder, or one prepared before")
     add("--lang", metavar="L", help="zh, yue, en or auto (default); or a list, one for each source")

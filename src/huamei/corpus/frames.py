@@ -44,8 +44,8 @@ def write_frames(path: Path, frames: Frames, settings: MelSettings) -> None:
     rows["log_f0"], rows["energy"], rows["voiced"] = frames.log_f0, frames.energy, frames.voiced
     rows["mel"] = _fixed(frames.mel, _MEL_STEP)
     rows["samples"] = _fixed(frames.samples, _SAMPLE_STEP).reshape(-1, settings.hop)
-    with atomic_path(path) as temporary:
-        temporary.write_bytes(rows.tobytes() + _END)
+    with atomic_path(path) as temporary, temporary.open("wb") as file:
+        file.writelines([rows.data, _END])
 
 
 def is_whole(path: Path) -> bool:
@@ -80,7 +80,8 @@ def read_frames(path: Path, settings: MelSettings, first: int = 0, count: int = 
 
 
 def _fixed(values: np.ndarray, step: np.float32) -> np.ndarray:
-    return np.rint(values / step).clip(-32768, 32767)
+    scaled = values / step
+    return np.rint(scaled, out=scaled).clip(-32768, 32767, out=scaled)
 
 
 def _floating(values: np.ndarray, step: np.float32) -> np.ndarray:

@@ -83,12 +83,12 @@ class Labeller:
         """`languages` are those it may be in, if it does not say. `export` names a TextGrid."""
         frames = self._frames(utterance)
         try:
-            sentence, tokens, alignment = self._hear(utterance, frames, languages)
+            sentence, tokens, alignment = heard = self._hear(utterance, frames, languages)
             pieces = cut(utterance, sentence, tokens, alignment.durations)
             misfits = [0.0 if utterance.textgrid else alignment.misfit(_around(p)) for p in pieces]
             # A few bad pieces of a long recording are misread words. More cast doubt on the rest.
             if 3 * sum(misfit > self.max_misfit for misfit in misfits) >= len(pieces):
-                raise self._wrong(max(misfits))
+                raise self._wrong(heard, pieces[int(np.argmax(misfits))])
         except Unusable as problem:
             return Labelled(left_out=[problem.about(utterance)])
         if export and not export.exists():
@@ -96,14 +96,19 @@ class Labeller:
             write_textgrid(export, sentence.units, tokens, edges + _start(utterance))
         result = Labelled()
         for piece, misfit in zip(pieces, misfits, strict=True):
-            try:
-                self._finish(piece, frames, misfit)
-            except Unusable as problem:
-                whole = problem.about(utterance)
+            fault = (
+                self._wrong(heard, piece) if misfit > self.max_misfit else _length_problem(piece)
+            )
+            self._move(piece, len(frames.mel))
+            log_f0 = frames.log_f0[piece.stretch][frames.voiced[piece.stretch]]
+            if fault or not len(log_f0):
+                fault = fault or Unusable("no pitch", "it is whispered, or buried in noise")
+                whole = fault.about(utterance)
                 result.left_out.append(
                     whole._replace(id=piece.id, text=piece.text, stretch=piece.stretch)
                 )
                 continue
+            piece.mean_log_f0 = round(float(log_f0.mean()), 4)
             mel = frames.mel[piece.stretch]
             result.mel_sums += np.stack([mel.sum(0, float), np.square(mel).sum(0, float)])
             result.pieces.append(piece)
@@ -112,8 +117,16 @@ class Labeller:
     def _frames(self, utterance: Utterance) -> Frames:
         return read_frames(frames_path(self.folder, utterance.key), self.settings)
 
-    def _wrong(self, misfit: float) -> Unusable:
-        return Unusable(WRONG, f"its misfit is {misfit:.2f}; the limit is {self.max_misfit:g}")
+    def _wrong(self, heard: Heard, piece: Piece) -> Unusable:
+        sentence, tokens, alignment = heard
+        at = alignment.owners[alignment.worst_frame(_around(piece))]
+        unit = max(0, *(token.unit for token in tokens[max(0, at - 1) : at + 1]))
+        near = sentence.units[max(0, unit - 1) : unit + 2]
+        words = " ".join(sentence.source[near[0].start : near[-1].end].split())
+        misfit = alignment.misfit(_around(piece))
+        return Unusable(
+            WRONG, f"misfit {misfit:.2f}, over {self.max_misfit:g}; worst near “{words}”"
+        )
 
     def _hear(self, utterance: Utterance, frames: Frames, languages: Sequence[Lang]) -> Heard:
         """The language that fits best."""
@@ -154,26 +167,23 @@ class Labeller:
             raise Unusable("no transcript", "its text has nothing to say")
         return sentence, tokens
 
-    def _finish(self, piece: Piece, frames: Frames, misfit: float) -> None:
-        """Move the piece to the data's own frames, check it and measure its pitch."""
-        count, longest = piece.frames, int(piece.rows[:, 3].max())
-        if self.settings != ALIGNED_AT:
-            ratio = _FRAME_SECONDS * self.settings.rate / self.settings.hop
-            piece.first_frame = int(piece.first_frame * ratio)
-            own = min(round(count * ratio), len(frames.mel) - piece.first_frame)
-            piece.rows[:, 3] = fitted(piece.rows[:, 3], own)
-        voiced = frames.voiced[piece.stretch]
-        if misfit > self.max_misfit:
-            raise self._wrong(misfit)
-        if count < FEWEST:
-            raise Unusable("too short", f"it is {count * _FRAME_SECONDS:.2f} s between pauses")
-        if count > MOST:
-            raise Unusable("too long", f"it has no pause in {count * _FRAME_SECONDS:.1f} s")
-        if longest > LONGEST_PHONE:
-            raise Unusable("drawn-out sound", f"one sound lasts {longest * _FRAME_SECONDS:.1f} s")
-        if not voiced.any():
-            raise Unusable("no pitch", "it is whispered, or buried in noise")
-        piece.mean_log_f0 = round(float(frames.log_f0[piece.stretch][voiced].mean()), 4)
+    def _move(self, piece: Piece, frames: int) -> None:
+        """From the aligner's frames to the data's own, of which the recording has `frames`."""
+        ratio = self.settings.rate / ALIGNED_AT.rate
+        piece.first_frame = int(piece.first_frame * ratio)
+        count = min(round(piece.frames * ratio), frames - piece.first_frame)
+        piece.rows[:, 3] = fitted(piece.rows[:, 3], count)
+
+
+def _length_problem(piece: Piece) -> Unusable | None:
+    seconds, longest = piece.frames * _FRAME_SECONDS, int(piece.rows[:, 3].max())
+    if piece.frames < FEWEST:
+        return Unusable("too short", f"it is {seconds:.2f} s from pause to pause")
+    if piece.frames > MOST:
+        return Unusable("too long", f"it has no pause in {seconds:.1f} s")
+    if longest > LONGEST_PHONE:
+        return Unusable("drawn-out sound", f"one sound lasts {longest * _FRAME_SECONDS:.1f} s")
+    return None
 
 
 def aligner_mel(frames: Frames, settings: MelSettings) -> np.ndarray:

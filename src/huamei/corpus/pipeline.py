@@ -91,7 +91,7 @@ def prepare(
         for corpus in corpora:
             if corpus.untranscribed and corpus.lang:
                 path = out / f"transcript-{corpus.name}.txt"
-                transcribe(corpus, path, corpus.lang, pool.count)
+                transcribe(corpus, path, corpus.lang, encoding, pool.count)
         settle(corpora, speaker, Path(textgrids) if textgrids else None)
         _extract(corpora, pool, folder, settings, denoise)
         export = Path(export_textgrids) if export_textgrids else None

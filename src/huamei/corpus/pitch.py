@@ -103,8 +103,11 @@ def _candidates(samples: np.ndarray, settings: MelSettings) -> tuple[np.ndarray,
 def _power(samples: np.ndarray, centres: np.ndarray, rate: int) -> np.ndarray:
     """The mean square over 20 ms about each centre."""
     half = rate // 100
-    spans = sliding_window_view(np.pad(samples, (half, 2 * half)), 2 * half)[centres]
-    return np.einsum("ij,ij->i", spans, spans) / (2 * half) + 1e-12
+    windows = sliding_window_view(np.pad(samples, (half, 2 * half)), 2 * half)
+    blocks = (
+        windows[part] for part in np.array_split(centres, 1 + len(centres) // _FRAMES_AT_ONCE)
+    )
+    return np.concatenate([np.einsum("ij,ij->i", b, b) for b in blocks]) / (2 * half) + 1e-12
 
 
 def _correlation(block: np.ndarray) -> np.ndarray:

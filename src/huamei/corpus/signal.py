@@ -63,8 +63,7 @@ def extract(
 
 def analyse(samples: np.ndarray, settings: MelSettings) -> Frames:
     frames, hop = len(samples) // settings.hop, settings.hop
-    padded = np.pad(samples, hop)[: (frames + 1) * hop]
-    power = block_power(padded, hop)
+    power = np.pad(block_power(samples, hop), (1, 0))
     energy = np.log((power[:-1] + power[1:]) / 2 + 1e-10) / 2
     mel = log_mel(samples, settings)
     return Frames(mel, *track(samples, settings), energy, samples[: frames * hop])

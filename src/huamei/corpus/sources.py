@@ -28,6 +28,10 @@ def read_sources(
         raise OptionError(f"unknown language {unknown[0]!r}: choose auto, zh, yue or en", "lang")
     if len(langs) not in (1, len(sources)):
         raise OptionError(f"give one language, or one for each of {len(sources)} sources", "lang")
+    try:
+        "".encode(encoding)
+    except LookupError:
+        raise OptionError(f"unknown --encoding {encoding!r}", "encoding") from None
     corpora = [
         read_corpus(s, encoding, given_columns(columns) if columns else None) for s in sources
     ]
@@ -39,12 +43,12 @@ def read_sources(
         corpus.lang = language(langs[at % len(langs)])
         if len(homes[corpus.name]) > 1:  # mei/takes and jun/takes are not one speaker
             corpus.name = f"{corpus.folder.resolve().parent.name}-{corpus.name}"
-        corpus.speaker = corpus.name
-        corpus.name = numbered(corpus.name, taken)
+        corpus.speaker = _legible(corpus.name)
+        corpus.name = numbered(corpus.speaker, taken)
         if corpus.untranscribed and not corpus.lang:
             raise CorpusError(
-                f"found no transcripts in {sources[at]}; "
-                "to have Whisper write them, name the language with --lang zh, yue or en"
+                f"found no transcripts in {sources[at]}; if a file lists them, name it in place of "
+                "the folder; to have Whisper write them, add --lang zh, yue or en"
             )
     return corpora
 
@@ -61,7 +65,7 @@ def settle(corpora: Sequence[Corpus], speaker: str | None, textgrids: Path | Non
         kept = []
         for u in corpus.utterances:
             u.corpus, u.lang = corpus.name, u.lang or corpus.lang
-            u.speaker = u.speaker or speaker or corpus.speaker
+            u.id, u.speaker = _legible(u.id), _legible(u.speaker or speaker or corpus.speaker)
             beside = u.audio.with_suffix(".TextGrid")
             u.textgrid = _closest(u, grids) or (beside if not u.span and beside.is_file() else None)
             if (row := (u.audio.resolve(), u.span, u.text, u.speaker)) in seen:
@@ -84,6 +88,11 @@ def numbered(name: str, taken: Counter[str]) -> str:
     """`name` the first time, then `name-2` and so on."""
     taken[name] += 1
     return name if taken[name] == 1 else numbered(f"{name}-{taken[name]}", taken)
+
+
+def _legible(name: str) -> str:
+    """A zip file made on Windows can unpack to names that are not valid UTF-8."""
+    return name.encode(errors="replace").decode()
 
 
 def _closest(utterance: Utterance, grids: dict[str, list[Path]]) -> Path | None:

@@ -22,12 +22,12 @@ _USUAL, _LONGEST = 1200, 2400  # Whisper costs the same for any stretch up to 30
 _LONG_PAUSE = 150  # is never kept inside a stretch
 
 
-def transcribe(corpus: Corpus, path: Path, lang: Lang, threads: int) -> None:
+def transcribe(corpus: Corpus, path: Path, lang: Lang, encoding: str, threads: int) -> None:
     """Fill `corpus` from the list at `path`, after adding the recordings that it lacks.
 
     Rows are only ever added, and never for a recording that has one.
     """
-    folder = Folder(corpus.folder)
+    folder = Folder(corpus.folder, encoding=encoding)
     done = _listed_audio(folder, path) if path.exists() and path.stat().st_size else set()
     waiting = {
         a.relative_to(folder.path).as_posix(): a for a in corpus.untranscribed if a not in done
@@ -49,7 +49,7 @@ def transcribe(corpus: Corpus, path: Path, lang: Lang, threads: int) -> None:
             f"{name}|{start:.2f}|{end:.2f}|{' '.join(text.replace('|', ' ').split())}"
             for (start, end), text in zip(spans, texts, strict=True)
         ]
-        _append(path, rows)
+        _append(folder, path, rows)
     if path.exists():
         read = read_list(folder, path)
         corpus.utterances += read.utterances
@@ -112,8 +112,8 @@ def _listed_audio(folder: Folder, path: Path) -> set[Path | None]:
     return {u.audio for u in read.utterances} | {item.audio for item in read.left_out}
 
 
-def _append(path: Path, rows: list[str]) -> None:
-    written = path.read_bytes() if path.exists() else b""
-    start = "" if written.endswith(b"\n") else "\n"
-    with path.open("a", encoding="utf-8") as file:
+def _append(folder: Folder, path: Path, rows: list[str]) -> None:
+    written = folder.text(path) if path.exists() else ""
+    start = "" if written.endswith("\n") else "\n"
+    with path.open("a", encoding=folder.encoding, errors="replace") as file:
         file.write((start if written.strip() else HEADER + "\n") + "\n".join(rows) + "\n")

@@ -14,7 +14,8 @@ from huamei.errors import OptionError
 MOST = 256
 _USUAL = 8  # more gain little, as the rest of the work holds the GIL
 
-Job, Result = TypeVar("Job"), TypeVar("Result")
+Job = TypeVar("Job")
+Result = TypeVar("Result")
 
 
 class Workers:

@@ -56,7 +56,7 @@ def fit_network(
     with torch.random.fork_rng([]):
         torch.manual_seed(0)
         model = _Model()
-    batches = max(30, sum(len(item.labels) for item in items) // (_BATCH * _CROP))
+    batches = max(20, sum(len(item.labels) for item in items) // (_BATCH * _CROP))
     optimizer = torch.optim.AdamW(model.parameters(), weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimizer, 5e-3, total_steps=epochs * batches, pct_start=0.1

@@ -12,7 +12,7 @@ from huamei.text.units import Token
 SILENCE = 0  # the one state of every pause; phone p has the states 2p and 2p + 1
 STATES = 2 * len(PHONES)
 PHONE_INDEX = {phone: index for index, phone in enumerate(PHONES)}
-_BAND = 1024  # states searched about the best one, so that cost is linear in a long recording
+_BAND = 2048  # states searched about the best one, so that cost is linear in a long recording
 _OUTSIDE = 100.0  # the cost of a frame outside its token's window
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from huamei.corpus.align.hmm import SILENCE, best_path, chain, durations_of
+from huamei.corpus.align.hmm import PHONE_INDEX, STATES, best_path, chain, durations_of
 from huamei.corpus.align.network import Network, bands
 from huamei.text.units import Token
 
@@ -20,6 +20,8 @@ _MEAN_LIMIT = 1.8  # another text altogether: the mean gap
 _FRAME_ALLOWANCE, _FRAMES_LIMIT = 3.0, 80  # words left out: the excess of a run of frames
 _PHONE_ALLOWANCE, _PHONES_LIMIT = 2.5, 18  # words not said: that of a run of phones, however brief
 _PRIOR = 0.5  # with all of it rare sounds would always lose; with none, they would win on noise
+# Sounds that common accents merge or reduce: an accent is not a wrong transcript.
+_ALIKE = "s sr, s z, ts tr, tsh trh, ii iii, n ng, n l, l zr, x h, p} t} k}, a A, @ V, @ ae, @ I"
 
 
 class Alignment(NamedTuple):
@@ -37,6 +39,11 @@ class Alignment(NamedTuple):
             _worst_run(gaps - _FRAME_ALLOWANCE) / _FRAMES_LIMIT,
             _worst_run(phone_gaps - _PHONE_ALLOWANCE) / _PHONES_LIMIT,
         )
+
+    def worst_frame(self, stretch: slice) -> int:
+        """The middle of the tenth of a second that fits worst."""
+        sums = np.convolve(self.gaps[stretch], np.ones(9))[4:-4]
+        return (stretch.start or 0) + int(sums.argmax())
 
 
 @cache
@@ -56,10 +63,18 @@ def align(
     if (path := best_path(scores, steps, windows)) is None:
         return None
     belief = scores + _PRIOR * network().weights["log_prior"]
-    frames, states = np.arange(len(path)), steps.state[path]
-    twins = np.where(states == SILENCE, states, states ^ 1)  # either half of the phone will do
-    gaps = belief.max(1) - np.maximum(belief[frames, states], belief[frames, twins])
+    gaps = belief.max(1) - belief.max(1, initial=-np.inf, where=_accepted()[steps.state[path]])
     return Alignment(durations_of(path, steps), gaps, steps.owner[path])
+
+
+@cache
+def _accepted() -> np.ndarray:
+    """(STATES, STATES): for each state, those of its own phone and of the phones like it."""
+    alike = np.eye(STATES // 2, dtype=bool)
+    for group in _ALIKE.split(","):
+        members = [PHONE_INDEX[phone] for phone in group.split()]
+        alike[np.ix_(members, members)] = True
+    return alike.repeat(2, 0).repeat(2, 1)
 
 
 def _worst_run(values: np.ndarray) -> float:

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from huamei.corpus.prepared import is_prepared
 from huamei.corpus.utterance import Unusable
-from huamei.errors import FileError, OptionError
+from huamei.errors import FileError
 
 # Best first, for a recording that is there in two formats.
 AUDIO = (".wav", ".flac", ".aiff", ".aif", ".opus", ".ogg", ".m4a", ".m4b", ".aac", ".mp3", ".mp4")
@@ -60,7 +60,9 @@ class Folder:
         for base in (self.path, *(self.path / inner for inner in AUDIO_FOLDERS)):
             if is_audio(given) and os.path.isfile(base / given):  # noqa: PTH113  (never raises)
                 return base / given
-        found = self._by_stem.get(_folded(given.stem if is_audio(given) else given.name), [])
+        stem = given.stem if is_audio(given) else given.name
+        found = self._by_stem.get(_folded(stem), [])
+        found = [file for file in found if file.stem == stem] or found
         # A list made elsewhere has stale paths, of which the last folder still tells files apart.
         if given.parent.name and not given.is_absolute() and ":" not in name:
             found = [file for file in found if file.parent.name == given.parent.name] or (
@@ -91,8 +93,6 @@ def read_text(path: Path, encoding: str) -> str:
         text = path.read_text(encoding)
     except OSError as error:
         raise FileError(f"cannot read {path}: {error.strerror}") from error
-    except LookupError:
-        raise OptionError(f"unknown --encoding {encoding!r}", "encoding") from None
     except UnicodeError as error:
         raise wrong_encoding from error
     if "\0" in text:
@@ -114,4 +114,5 @@ def _rank(file: Path) -> int:
 
 
 def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name)  # macOS stores accents apart
+    """As Windows and macOS compare names, on which the list may have been written."""
+    return unicodedata.normalize("NFC", name).casefold()
