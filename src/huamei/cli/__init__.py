@@ -21,6 +21,7 @@ COMMANDS = {
     "say": "speak text into a file, a pipe or the loudspeaker",
     "phonemes": "show how text will be read",
     "voices": "list a voice's speakers, styles, languages and licence",
+    "serve": "serve speech: OpenAI's API, a WebSocket, Home Assistant and a web page",
     "detect": "look for the watermark in a sound file (exit 0: found; 1: none)",
     "prepare": "clean and align recordings for training, and report on them",
     "train": "train a voice on prepared data, or resume a run",
