@@ -8,11 +8,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from huamei.models.attention import Attention
-from huamei.models.autoregressive import Autoregressive, AutoregressiveConfig
 from huamei.models.blocks import Head
 from huamei.models.embedding import TokenEmbedding
 from huamei.models.interface import Config, Schema
 from huamei.models.layers import Bidirectional, ConvolutionBlock
+from huamei.models.tacotron_base import TacotronBase, TacotronBaseConfig
 
 
 class CBHGConfig(Config):
@@ -24,7 +24,7 @@ class CBHGConfig(Config):
     gru: NonNegativeInt  # each way; 0 leaves it out, as it is slow over frames
 
 
-class TacotronConfig(AutoregressiveConfig):
+class TacotronConfig(TacotronBaseConfig):
     family: Literal["tacotron"] = "tacotron"
     embedding: PositiveInt = 128
     dropout: float = Field(0.1, ge=0, lt=1)  # of the encoder's pre-net
@@ -94,7 +94,7 @@ class PostNet(nn.Module):
         return self.head(self.cbhg(mel, mask))
 
 
-class Tacotron(Autoregressive):
+class Tacotron(TacotronBase):
     def __init__(self, config: TacotronConfig, schema: Schema) -> None:
         sizes = config.decoder.query, _outputs(config.encoder), config.decoder.attention
         super().__init__(config, schema, nn.GRU, Attention(*sizes, config.temperature, 0, 0))

@@ -8,9 +8,9 @@ from pydantic import Field, PositiveFloat, PositiveInt, field_validator
 from torch import Tensor, nn
 
 from huamei.models.attention import Attention
-from huamei.models.autoregressive import Autoregressive, AutoregressiveConfig
 from huamei.models.interface import Config, Schema
 from huamei.models.layers import Bidirectional, Convolution, ConvolutionBlock
+from huamei.models.tacotron_base import TacotronBase, TacotronBaseConfig
 from huamei.text.tokens import TONES, WORD_END
 
 
@@ -44,7 +44,7 @@ class PostNetConfig(Config):
     dropout: float = Field(0.0, ge=0, lt=1)
 
 
-class Tacotron2Config(AutoregressiveConfig):
+class Tacotron2Config(TacotronBaseConfig):
     family: Literal["tacotron2"] = "tacotron2"
     encoder: EncoderConfig = EncoderConfig()
     location: LocationConfig = LocationConfig()
@@ -91,7 +91,7 @@ class PostNet(nn.Module):
         return x
 
 
-class Tacotron2(Autoregressive):
+class Tacotron2(TacotronBase):
     def __init__(self, config: Tacotron2Config, schema: Schema) -> None:
         sizes = config.decoder.query, 2 * config.encoder.lstm, config.decoder.attention
         location = config.location.filters, config.location.kernel

@@ -1,4 +1,4 @@
-# Tacotron 2 for a CPU. Its sizes are the defaults in models/tacotron2.py and models/autoregressive.py.
+# Tacotron 2 for a CPU. Its sizes are the defaults in models/tacotron2.py and models/tacotron_base.py.
 acoustic:
   family: tacotron2
   reduction: [[0, 6], [0.4, 4], [0.7, 3]] # share of the budget, frames a step
