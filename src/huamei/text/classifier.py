@@ -69,4 +69,4 @@ class Classifier:
         self, features: Sequence[str], labels: Sequence[str], votes: Votes | None = None
     ) -> str:
         """The label with the highest score; the first of them in a tie."""
-        return labels[self.scores(features, labels, votes).argmax()]
+        return labels[self.scores(features, labels, votes).argmax().item()]

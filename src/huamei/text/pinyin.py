@@ -18,7 +18,7 @@ def syllables() -> frozenset[str]:
 
 
 def canonical(syllable: str) -> str | None:
-    """Our spelling of `hǎo`, `HAO3`, `lü4`, `lu:4`, `nar3` or a toneless `de`; None if not pinyin."""
+    """Our spelling of hǎo, HAO3, lü4, lu:4, nar3 or a toneless de; None if it is not pinyin."""
     text = unicodedata.normalize("NFKD", syllable.strip()).lower()
     marks = _TONE_MARK.findall(text)
     text = _TONE_MARK.sub("", text).replace("u\u0308", "v").replace("u:", "v")

@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable
 from functools import cache
 
-_HAN_RUN = re.compile("[\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af]+")
+from huamei.text.tables import HAN
+
+_HAN_RUN = re.compile(f"[{HAN}]+")
 # Forms of Taiwan and Hong Kong that OpenCC's standard table leaves alone.
 _REGIONAL = str.maketrans("妳牠祂衞綫敍枱粧擡痺姪菸", "你它他卫线叙台妆抬痹侄烟")
 # Taiwan writes 著 for 着 as well. It stays 著 (zhù) only in the words for writings and fame.

@@ -1,5 +1,5 @@
 """Mandarin: words, their readings in context, and how those change in speech."""
 
-from huamei.text.mandarin.reader import is_reading, read
+from huamei.text.mandarin.reader import is_reading, read, word_ends
 
-__all__ = ["is_reading", "read"]
+__all__ = ["is_reading", "read", "word_ends"]
