@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from pathlib import Path
 
-from huamei.text.english.table import rows_of
+from huamei.text.tsv import rows_of
 
 RECIPE_DATA = Path(__file__).with_name("data")
 SYLLABLE = re.compile("[a-z]+[1-6]")

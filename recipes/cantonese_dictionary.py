@@ -27,8 +27,8 @@ from huamei.text.cantonese import words
 from huamei.text.cantonese.context import places
 from huamei.text.cantonese.reader import is_reading
 from huamei.text.cantonese.words import DATA, fold, standard
-from huamei.text.english.table import SortedTable, rows_of
 from huamei.text.scripts import to_traditional
+from huamei.text.tsv import SortedTable, rows_of
 
 HAN_WORD = re.compile("[〇\u3400-\u9fff\U00020000-\U000323af]{1,7}")
 NUMERALS = "二三四五六七八九十百千萬万億亿"

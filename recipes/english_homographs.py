@@ -16,8 +16,8 @@ from pathlib import Path
 from huamei.text.english.homographs import choices, features, grammar
 from huamei.text.english.lexicon import DATA, lookup
 from huamei.text.english.reader import TOKEN
-from huamei.text.english.table import rows_of
 from huamei.text.english.words import plain
+from huamei.text.tsv import rows_of
 
 AUXILIARIES = {"be", "is", "are", "am", "have", "has", "do", "does", "was", "were", "had", "did"}
 UNLABELLED_WEIGHT = 0.3

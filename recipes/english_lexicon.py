@@ -13,7 +13,7 @@ from english_guess import read_cmudict
 
 from huamei.text.english.derive import with_s
 from huamei.text.english.lexicon import DATA
-from huamei.text.english.table import SortedTable
+from huamei.text.tsv import SortedTable
 
 
 def main():

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from huamei.text.cantonese import is_reading, read
 from huamei.text.cantonese.words import DATA
-from huamei.text.english.table import rows_of
+from huamei.text.tsv import rows_of
 from huamei.text.units import Correction, Normalized
 
 

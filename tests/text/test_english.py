@@ -6,7 +6,7 @@ from huamei.text.english import is_reading, read
 from huamei.text.english.guess import guess
 from huamei.text.english.homographs import choices
 from huamei.text.english.lexicon import DATA, additions
-from huamei.text.english.table import SortedTable, rows_of
+from huamei.text.tsv import SortedTable, rows_of
 from huamei.text.units import Correction, Normalized
 
 

@@ -157,9 +157,9 @@ def _best_cut(pieces: list[Cue]) -> int:
     offsets = list(accumulate(len(piece.text) for piece in pieces))
     word_ends = set(offsets)
     if _width(text) > len(text):
-        import rjieba
+        from huamei.text import mandarin
 
-        word_ends = set(accumulate(map(len, rjieba.cut(text))))
+        word_ends = set(mandarin.word_ends(text))
 
     def cost(index: int) -> float:
         offset = offsets[index - 1]

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from huamei.corpus.prepared import is_prepared
 from huamei.corpus.utterance import Unusable
-from huamei.errors import FileError
+from huamei.text.files import read_text
 
 # Best first, for a recording that is there in two formats.
 AUDIO = (".wav", ".flac", ".aiff", ".aif", ".opus", ".ogg", ".m4a", ".m4b", ".aac", ".mp3", ".mp4")
@@ -78,26 +78,7 @@ class Folder:
         return found[0]
 
     def text(self, path: Path) -> str:
-        return read_text(path, self.encoding)
-
-
-def read_text(path: Path, encoding: str) -> str:
-    """With no byte-order mark, and lines that end in a line feed."""
-    wrong_encoding = FileError(
-        f"{path} is not {encoding} text; "
-        "name its encoding with --encoding, such as gb18030, big5 or utf-16"
-    )
-    try:
-        if path.stat().st_size > MOST_BYTES:
-            raise FileError(f"{path} is over the limit of {MOST_BYTES >> 30} GiB; split it")
-        text = path.read_text(encoding)
-    except OSError as error:
-        raise FileError(f"cannot read {path}: {error.strerror}") from error
-    except UnicodeError as error:
-        raise wrong_encoding from error
-    if "\0" in text:
-        raise wrong_encoding
-    return text.replace("\ufeff", "")  # files that were joined have one at each join
+        return read_text(path, self.encoding, MOST_BYTES)
 
 
 def is_audio(path: Path | PurePosixPath) -> bool:

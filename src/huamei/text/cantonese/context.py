@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from huamei.text.cantonese.words import DATA, Word, fold
 from huamei.text.classifier import Classifier, Votes
-from huamei.text.english.table import rows_of
+from huamei.text.tsv import rows_of
 
 WRITTEN, VERNACULAR = "written", "vernacular"
 _STOPS = {

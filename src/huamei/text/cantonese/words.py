@@ -12,7 +12,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from huamei.text.english.table import SortedTable, rows_of
+from huamei.text.tsv import SortedTable, rows_of
 
 DATA = Path(__file__).with_name("data")
 UNKNOWN_COST = 250

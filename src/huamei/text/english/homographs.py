@@ -6,7 +6,7 @@ from functools import cache
 
 from huamei.text.classifier import Classifier
 from huamei.text.english.lexicon import DATA, lookup
-from huamei.text.english.table import rows_of
+from huamei.text.tsv import rows_of
 
 _CLOSED = frozenset(["DT", "IN", "TO", "CC", "MD", "PRP", "PRP$", "WDT", "WP", "EX", "WRB"])
 _AUXILIARY = re.compile("is|are|was|were|be|been|being|am|ha(?:s|ve|d|ving)|do|does|did|not|.*n't")

@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from huamei.text.english.table import SortedTable, rows_of
+from huamei.text.tsv import SortedTable, rows_of
 
 DATA = Path(__file__).with_name("data")
 

@@ -1,4 +1,4 @@
-"""A big table that needs no parsing to open: sorted lines of text, searched where they lie."""
+"""Tab-separated data files: small ones read whole, and big sorted ones searched where they lie."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
