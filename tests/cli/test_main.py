@@ -1,5 +1,6 @@
 import argparse
 import io
+import json
 import subprocess
 import sys
 
@@ -41,6 +42,15 @@ def test_unreadable_text_names_the_cause(tmp_path, monkeypatch, data, options, m
         (tmp_path / "a.txt").write_bytes(data)
     with pytest.raises(HuameiError, match=message):
         read("-f", tmp_path / "a.txt", *options)
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252", "gbk"])
+def test_what_stdout_cannot_hold_is_escaped_and_json_stays_json(monkeypatch, encoding):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), encoding))
+    assert main(["phonemes", "--json", "你好ก𐌰"]) == 0
+    printed = json.loads(sys.stdout.buffer.getvalue().decode(encoding))
+    assert [unit["text"] for unit in printed["units"]] == ["你", "好"]
+    assert "".join(part["text"] for part in printed["skipped"]) == "ก𐌰"
 
 
 def test_help_lists_the_commands_and_imports_none():

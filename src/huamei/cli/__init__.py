@@ -5,7 +5,9 @@ Only the chosen one is imported.
 """
 
 import argparse
+import codecs
 import importlib
+import io
 import os
 import signal
 import sys
@@ -33,6 +35,9 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status: 2 for bad input, 128 + N after signal N."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        codecs.register_error("huamei-escape", _escape)
+        sys.stdout.reconfigure(errors="huamei-escape")
     try:
         with _plain_warnings(), _unwind_on_signals():
             args = _parse(sys.argv[1:] if argv is None else list(argv))
@@ -59,6 +64,13 @@ def tell(message: str) -> None:
         sys.modules["tqdm"].tqdm.write(line, file=sys.stderr)
     else:
         print(line, file=sys.stderr)
+
+
+def _escape(error: Any) -> tuple[str, int]:
+    """Escape what stdout's encoding cannot hold. Python's own escapes would spoil printed JSON."""
+    import json
+
+    return json.dumps(error.object[error.start : error.end])[1:-1], error.end
 
 
 def _parse(argv: list[str]) -> argparse.Namespace:
