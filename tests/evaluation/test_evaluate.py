@@ -69,7 +69,10 @@ def test_sentences_get_a_report_that_stands_alone(tmp_path, heard, capsys):
     assert [row["text"] for row in scores["details"]] == ["今天天气很好。", "<b>我们回家</b>"]
     assert scores["details"][0]["errors"] == 0 < scores["details"][1]["errors"]
     assert 2 < scores["pace"] < 8 and 3 < scores["p808"] < 5 and scores["real_time_factor"] > 0
-    assert f"{scores['error_rate']:.1%}" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    for key in ("error_rate", "tone_score", "tone_score_real"):
+        assert f"{scores[key]:.1%}" in printed
+    assert scores["details"][0]["tones"] == "111423" and scores["tone_syllables"] == 10
 
     page = (tmp_path / "report" / "evaluation.html").read_text("utf-8")
     assert page.index("&lt;b&gt;我们回家") < page.index("今天天气很好")
@@ -86,6 +89,8 @@ def test_validation_clips_are_compared_with_their_recordings(tmp_path, heard, da
     assert [row["text"] for row in scores["details"]] == TEXTS[:1]
     assert scores["f0_rmse_cents"] == pytest.approx(300, abs=60)
     assert 0.5 < scores["mcd"] < 6 and scores["voicing_error"] < 0.15
+    few, stranger = report["notes"]
+    assert "few validation clips: 1." in few and "two different voices" in stranger
     assert report["recordings"]["zh"]["error_rate"] == 0
     assert alike["voice"] == pytest.approx(alike["unadapted"])
     assert (alike["clips"], alike["real_clips"], alike["reference_clips"]) == (1, 1, 3)

@@ -4,6 +4,7 @@ import pytest
 from huamei.errors import TextError
 from huamei.evaluation import dnsmos
 from huamei.evaluation.scores import Sample, score
+from huamei.evaluation.tones import Syllable
 
 RATE = 8000
 
@@ -42,6 +43,22 @@ def test_pace_counts_english_syllables_and_leaves_out_the_quiet_ends():
     sample = Sample("A yellow banana.", tone(2, silence=1), RATE, synthesis_seconds=1)
     summary = score([sample], "en", recognizer=Scripted("a yellow banana")).summary()
     assert (summary["pace"], summary["real_time_factor"]) == pytest.approx((3, 0.25))
+
+
+def test_noise_around_the_syllables_counts_in_neither_pace_nor_distortion():
+    clean, said = tone(1, silence=1).astype(np.float32), [Syllable(1.05, 1.95, 1)]
+    noise = np.random.default_rng(0).normal(0, 0.02, len(clean)).astype(np.float32)
+    noisy = np.where(clean == 0, noise, clean)
+
+    def summary(samples, **more):
+        return score(
+            [Sample("天", samples, RATE, **more)], "zh", recognizer=Scripted("天")
+        ).summary()
+
+    assert summary(noisy, syllables=said)["pace"] == pytest.approx(1 / 0.9, rel=0.02)
+    blind = summary(clean, recording=noisy)["mcd"]
+    timed = summary(clean, recording=noisy, syllables=said, recorded_syllables=said)["mcd"]
+    assert timed < 0.5 < 3 < blind
 
 
 def test_stretches_fit_whispers_window_and_hold_no_sentence_twice():

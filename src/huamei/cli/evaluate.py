@@ -7,6 +7,7 @@ from tempfile import TemporaryFile
 
 import huamei
 from huamei.audio.files import writing
+from huamei.cli import tell
 from huamei.cli.source import read_text
 from huamei.errors import OptionError, TextError
 from huamei.text.units import LANGUAGES, Lang
@@ -67,9 +68,11 @@ def run(args: argparse.Namespace) -> None:
         title = f"{report.LANGUAGE_NAMES[lang]}, {len(scores.sentences)} sentences"
         _show(title, report.headline(scores))
         if lang in result.recordings:
-            _show("The recordings of them", report.headline(result.recordings[lang]))
+            _show("The recordings of them", report.headline(result.recordings[lang], False))
     for name, found in result.similarity.items():
         _show(f"Similarity to {name!r}", report.similarity_figures(found))
+    for note in result.notes:
+        tell(note)
     if args.output:
         report.write_report(result, args.output)
         print(f"Report: {args.output / report.PAGE_FILE}")

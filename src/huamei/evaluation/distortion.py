@@ -1,6 +1,7 @@
 """How far speech is from a recording of the same words."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -44,7 +45,8 @@ def distortion(real: Analysis, made: Analysis) -> Distortion:
     )
 
 
-def analyse(samples: np.ndarray, rate: int) -> Analysis:
+def analyse(samples: np.ndarray, rate: int, spoken: Sequence[Sequence[float]] = ()) -> Analysis:
+    """`spoken` has each syllable's start and end, without which a noisy pause passes for speech."""
     if not FRAME_SECONDS * 2 <= len(samples) / rate <= MAX_SECONDS:
         raise OptionError(f"a clip to compare must last from 0.02 to {MAX_SECONDS} seconds")
     with needs_extra("evaluate", "Comparing with a recording"):
@@ -55,6 +57,11 @@ def analyse(samples: np.ndarray, rate: int) -> Analysis:
     f0 = np.exp(log_f0) * voiced
     power = envelopes(samples, f0)
     heard = is_sound(power)
+    inside = np.zeros_like(heard)
+    for start, end, *_ in spoken:
+        inside[round(start / FRAME_SECONDS) : round(end / FRAME_SECONDS)] = True
+    if (heard & inside).any():
+        heard &= inside
     return Analysis(mel_cepstra(power[heard]), f0[heard])
 
 

@@ -15,9 +15,10 @@ from huamei.audio.mel import MelSettings, log_mel
 from huamei.corpus.page import Html, figures, join, table, tag, write_page
 from huamei.corpus.whisper import MODELS
 from huamei.errors import needs_extra
-from huamei.evaluation.distortion import FRAME_SECONDS, analyse, warp
+from huamei.evaluation.distortion import FRAME_SECONDS, warp
 from huamei.evaluation.error_rate import Pair
 from huamei.evaluation.scores import Sample, Scores, SentenceScore
+from huamei.evaluation.tones import tone_model
 from huamei.evaluation.voice import Evaluation, Similarity
 
 FORMAT = 1
@@ -37,10 +38,14 @@ _MEL = MelSettings()
 _PLOTTED = 10  # the worst sentences of each language
 
 
-def headline(scores: Scores) -> dict[str, str]:
+def headline(scores: Scores, beside_others: bool = True) -> dict[str, str]:
     summary = scores.summary()
     errors = "{error_rate:.1%} ({errors} of {tokens})".format(**summary)
     shown = {"WER" if scores.lang == "en" else "CER": errors}
+    if "tone_score" in summary:
+        shown["Tone score"] = "{tone_score:.1%} of {tone_syllables}".format(**summary)
+        if beside_others:
+            shown["Tones, real people"] = f"{tone_model(scores.lang).unseen['score']:.1%}"
     return shown | {
         label: form.format(summary[key])
         for key, (label, form) in _FIGURES.items()
@@ -59,6 +64,7 @@ def as_json(result: Evaluation) -> dict[str, Any]:
         "voice": result.voice.info.name,
         "threads": result.voice.threads,
         "options": {name: value for name, value in result.options.items() if value is not None},
+        "notes": result.notes,
         "scores": {lang: _scores_json(scores) for lang, scores in result.scores.items()},
         "recordings": {lang: _scores_json(scores) for lang, scores in result.recordings.items()},
         "similarity": {name: found._asdict() for name, found in result.similarity.items()},
@@ -81,12 +87,23 @@ def _scores_json(scores: Scores) -> dict[str, Any]:
             "heard": "".join(_spaced(pair.heard) for pair in row.pairs).strip(),
             **Scores(scores.lang, [row]).summary(),
             "seconds": row.seconds,
+            **_tones(row),
         }
         for row in scores.sentences
     ]
     for row in rows:
         del row["sentences"]
-    return {**scores.summary(), "details": rows}
+    summary: dict[str, Any] = dict(scores.summary())
+    if "tone_score" in summary:
+        summary["tone_score_real"] = tone_model(scores.lang).unseen["score"]
+    return {**summary, "details": rows}
+
+
+def _tones(row: SentenceScore) -> dict[str, str]:
+    if row.tones is None:
+        return {}
+    meant, heard = ("".join(map(str, column)) for column in row.tones.T)
+    return {"tones": meant, "tones_heard": heard}
 
 
 def _body(result: Evaluation) -> list[object]:
@@ -99,6 +116,7 @@ def _body(result: Evaluation) -> list[object]:
             class_="quiet",
         )
     ]
+    body += [tag("p", note) for note in result.notes]
     if result.similarity:
         columns = ["This voice", "Bundled voice", "Recordings"]
         rows = [
@@ -110,7 +128,7 @@ def _body(result: Evaluation) -> list[object]:
     for lang, scores in result.scores.items():
         body += [tag("h2", LANGUAGE_NAMES[lang]), figures(headline(scores))]
         if lang in result.recordings:
-            body += [tag("h3", "The recordings"), figures(headline(result.recordings[lang]))]
+            body += [tag("h3", "The recordings"), figures(headline(result.recordings[lang], False))]
         body += [
             _picture(_overview(scores), "How the sentences' scores are spread"),
             tag("h3", f"The worst {len(scores.worst)} of {len(scores.sentences)} sentences"),
@@ -122,7 +140,8 @@ def _body(result: Evaluation) -> list[object]:
 
 def _sentences(scores: Scores) -> Html:
     compared = any(row.distortion for row in scores.sentences)
-    numeric = ["Errors", "P.808", *["MCD"] * compared]
+    toned = "tone_score" in scores.summary()
+    numeric = ["Errors", "P.808", *["Tones right"] * toned, *["MCD"] * compared]
     rows = []
     for rank, (row, sample) in enumerate(scores.worst):
         words = [tag("div", row.text, lang=scores.lang), _heard(row.pairs, scores.lang)]
@@ -131,6 +150,9 @@ def _sentences(scores: Scores) -> Html:
             words.append(tag("details", tag("summary", "Plot"), picture, open=rank == 0))
         cells: list[object] = [words, f"{row.errors}/{row.tokens}", f"{row.p808:.2f}"]
         sounds = [_player(sample.samples, sample.rate)]
+        if toned:
+            right = [] if row.tones is None else np.equal(*row.tones.T).tolist()
+            cells.append(f"{sum(right)}/{len(right)}")
         if compared:
             cells.append(row.distortion and f"{row.distortion.mcd:.2f}")
         if sample.recording is not None:
@@ -212,8 +234,8 @@ def _spectrograms(sample: Sample) -> Any:
         panel.imshow(mel.T, "magma", origin="lower", aspect="auto", extent=extent, vmin=-10, vmax=1)
         panel.set(ylabel=label, yticks=[], xlim=(0, longest))
     panels[-1].set(xlabel="seconds")
-    if sample.recording is not None:
-        made, real = (analyse(sound, sample.rate) for sound in sounds.values())
+    if both := sample.compared():
+        real, made = both
         in_real, in_made = warp(real.cepstra, made.cepstra)
         for label, f0 in (("voice", made.f0[in_made]), ("recording", real.f0[in_real])):
             panels[-1].plot(in_real * FRAME_SECONDS, np.where(f0 > 0, f0, np.nan), label=label)

@@ -1,6 +1,7 @@
 """Score speech in one language, whoever or whatever spoke it."""
 
 import heapq
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -13,9 +14,10 @@ from huamei.audio.files import resample
 from huamei.corpus.whisper import Recognizer
 from huamei.errors import TextError
 from huamei.evaluation import dnsmos
-from huamei.evaluation.distortion import Distortion, analyse, distortion
+from huamei.evaluation.distortion import Analysis, Distortion, analyse, distortion
 from huamei.evaluation.error_rate import Pair, align, count_errors, tokens
 from huamei.evaluation.features import RATE
+from huamei.evaluation.tones import TONE_IDS, Contours, Syllable, contours, tone_pairs, tone_score
 from huamei.text import FrontEnd
 from huamei.text.units import Lang
 
@@ -36,9 +38,19 @@ class Sample(NamedTuple):
     rate: int
     synthesis_seconds: float | None = None
     recording: np.ndarray | None = None  # a person saying the same, at the same rate
+    syllables: Sequence[Syllable] = ()  # for the tone score, and to tell speech from noise
+    speaker: str | None = None  # pitch is judged against the median of this speaker's sentences
+    recorded_syllables: Sequence[Syllable] = ()
+
+    def compared(self) -> tuple[Analysis, Analysis] | None:
+        """The recording, if there is one, and this sound."""
+        if self.recording is None:
+            return None
+        real = analyse(self.recording, self.rate, self.recorded_syllables)
+        return real, analyse(self.samples, self.rate, self.syllables)
 
 
-@dataclass(frozen=True)
+@dataclass
 class SentenceScore:
     text: str
     pairs: list[Pair]  # what was meant and what was heard, folded
@@ -49,6 +61,7 @@ class SentenceScore:
     p808: float
     ovrl: float | None
     distortion: Distortion | None
+    tones: np.ndarray | None = None  # (syllables, 2): the tone meant, and the tone heard
 
     @property
     def errors(self) -> int:
@@ -79,6 +92,8 @@ class Scores:
             "error_rate": errors / meant,
             "pace": sum(row.syllables for row in rows) / sum(row.speech_seconds for row in rows),
         }
+        if toned := [row.tones for row in rows if row.tones is not None]:
+            found |= {"tone_score": tone_score(toned), "tone_syllables": sum(map(len, toned))}
         columns: dict[str, list[float | None]] = {
             "p808": [row.p808 for row in rows],
             "ovrl": [row.ovrl for row in rows],
@@ -103,21 +118,28 @@ def score(
 ) -> Scores:
     """Judge float mono sound against its text. `samples` may be a generator of any length."""
     scores = Scores(lang)
+    pitched: dict[str | None, list[tuple[SentenceScore, Contours]]] = defaultdict(list)
     for stretch in _stretches(Sample(*sample) for sample in samples):
         meant = [scorable_tokens(sample.text, lang) for sample in stretch]
         recognizer = recognizer or Recognizer(lang)
         alignments = _hear(stretch, meant, lang, recognizer)
         rows = [_judge(s, pairs, lang, ovrl) for s, pairs in zip(stretch, alignments, strict=True)]
         scores.sentences += rows
+        for row, s in zip(rows, stretch, strict=True):
+            if s.syllables and lang in TONE_IDS:
+                pitched[s.speaker].append((row, contours(s.samples, s.rate, s.syllables)))
         candidates = [*scores.worst, *zip(rows, stretch, strict=True)]
         scores.worst = heapq.nlargest(_KEPT, candidates, key=lambda kept: kept[0].badness())
     if not scores.sentences:
         raise TextError("there are no sentences to score")
+    for said in pitched.values():
+        for (row, _), pairs in zip(said, tone_pairs([c for _, c in said], lang), strict=True):
+            row.tones = pairs if len(pairs) else None
     return scores
 
 
 def scorable_tokens(text: str, lang: Lang) -> list[str]:
-    if not (found := tokens(text, lang)) or not _syllables(text, lang):
+    if not (found := tokens(text, lang)) or not count_syllables(text, lang):
         raise TextError(f"there is nothing to speak in {text!r:.60}")
     return found
 
@@ -156,32 +178,34 @@ def _hear(
 
 
 def _judge(sample: Sample, pairs: list[Pair], lang: Lang, ovrl: bool) -> SentenceScore:
-    text, samples, rate, synthesis_seconds, recording = sample
-    apart = None
-    if recording is not None:
-        apart = distortion(analyse(recording, rate), analyse(samples, rate))
+    text, samples, rate, synthesis_seconds, *_ = sample
+    both = sample.compared()
     return SentenceScore(
         text,
         pairs,
-        _syllables(text, lang),
+        count_syllables(text, lang),
         len(samples) / rate,
-        _speech_seconds(samples, rate),
+        speech_seconds(sample),
         synthesis_seconds,
         dnsmos.p808(samples, rate),
         dnsmos.overall(samples, rate) if ovrl else None,
-        apart,
+        distortion(*both) if both else None,
     )
 
 
-def _speech_seconds(samples: np.ndarray, rate: int) -> float:
-    """From the first to the last 10 ms that are within 35 dB of the loudest."""
+def speech_seconds(sample: Sample) -> float:
+    """From the first to the last 10 ms that are within 35 dB of the loudest, and not beyond the
+    syllables, as a recording's noise may be louder than that."""
+    samples, rate, said = sample.samples, sample.rate, sample.syllables
+    if said:
+        samples = samples[round(said[0].start * rate) : round(said[-1].end * rate)]
     frame = rate // 100
     power = (np.pad(samples, (0, frame - len(samples) % frame)) ** 2).reshape(-1, frame).mean(1)
     loud = np.flatnonzero(power >= power.max() * 10**-3.5)
     return float(loud[-1] - loud[0] + 1) * frame / rate
 
 
-def _syllables(text: str, lang: Lang) -> int:
+def count_syllables(text: str, lang: Lang) -> int:
     """Pinyin and jyutping have a digit for each syllable, and ARPAbet one for each vowel."""
     units = (unit for sentence in _front_end().sentences(text, lang) for unit in sentence.units)
     return sum(character.isdigit() for unit in units for character in unit.spoken)

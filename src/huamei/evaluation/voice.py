@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 from tqdm import tqdm
@@ -16,9 +16,12 @@ from huamei.engine.voice import Voice, load
 from huamei.errors import CorpusError, OptionError, TextError
 from huamei.evaluation.scores import Sample, Scores, Transcriber, scorable_tokens, score
 from huamei.evaluation.similarity import embed, similarity
+from huamei.evaluation.tones import recorded_syllables, spoken_syllables
+from huamei.text.language import LangOption
 from huamei.text.units import Lang
 
 _MOST_CLIPS = 100  # of each language for scores, and of each speaker for similarity
+_FEW_CLIPS = 10
 _T = TypeVar("_T")
 
 
@@ -40,6 +43,7 @@ class Evaluation:
     scores: dict[Lang, Scores] = field(default_factory=dict)
     recordings: dict[Lang, Scores] = field(default_factory=dict)  # the validation clips' own
     similarity: dict[str, Similarity] = field(default_factory=dict)  # by speaker in the data
+    notes: list[str] = field(default_factory=list)  # what a reader of the figures must know
 
 
 class _Line(NamedTuple):
@@ -80,16 +84,13 @@ def evaluate(
         for line in group:
             scorable_tokens(line.text, language)
 
-    result = Evaluation(voice, options)
+    result = Evaluation(voice, options, notes=list(_notes(lines, request.speaker)))
     for language, group in lines.items():
         recognizer = recognizers(language)
         spoken = _speak(voice, group, data)
         result.scores[language] = score(spoken, language, recognizer=recognizer, ovrl=ovrl)
         if data and (clips := [line.clip for line in group if line.clip]):
-            real = (
-                Sample(clip.text, data.load(clip).samples, data.settings.rate)
-                for clip in _progress(clips, "recordings")
-            )
+            real = (_recorded(data, clip) for clip in _progress(clips, "recordings"))
             result.recordings[language] = score(real, language, recognizer=recognizer, ovrl=ovrl)
     if data:
         every = [line for group in lines.values() for line in group]
@@ -98,6 +99,32 @@ def evaluate(
             own = _spread([line for line in every if line.speaker == name])
             result.similarity[name] = _similarity(voice, bundled, own, data)
     return result
+
+
+def speak(voice: Voice, text: str, options: Options) -> Sample:
+    """One sentence, timed, with all that `score` can use."""
+    start = time.perf_counter()
+    speech = voice.say(text, **options)
+    seconds = time.perf_counter() - start
+    request = Request.of(options, voice.info)
+    units = voice.front_end.read(text, cast(LangOption, request.lang), request.ssml).units
+    syllables = spoken_syllables(speech, units)
+    return Sample(text, speech.samples, speech.rate, seconds, None, syllables, request.speaker)
+
+
+def _notes(lines: dict[Lang, list[_Line]], usual_speaker: str) -> Iterator[str]:
+    for lang, group in lines.items():
+        if group[0].clip and len(group) < _FEW_CLIPS:
+            yield (
+                f"The figures for {lang} are rough, as the data has few validation clips: "
+                f"{len(group)}. Add sentences with -f for steadier ones."
+            )
+    clipped = [line for group in lines.values() for line in group if line.clip]
+    if any(line.speaker != line.options.get("speaker") for line in clipped):
+        yield (
+            f"{usual_speaker!r} says clips that another speaker recorded, so MCD and F0 RMSE "
+            "compare two different voices."
+        )
 
 
 def _speaker_in(data: Prepared, speaker: str) -> str:
@@ -136,13 +163,17 @@ def _validation_lines(
 def _speak(voice: Voice, lines: Sequence[_Line], data: Prepared | None) -> Iterator[Sample]:
     voice.say(lines[0].text, **lines[0].options)  # untimed, as the first call loads things
     for line in _progress(lines, "voice"):
-        start = time.perf_counter()
-        speech = voice.say(line.text, **line.options)
-        seconds = time.perf_counter() - start
-        recording = None
+        sample = speak(voice, line.text, line.options)
         if data and line.clip:
-            recording = resample(data.load(line.clip).samples, data.settings.rate, speech.rate)
-        yield Sample(line.text, speech.samples, speech.rate, seconds, recording)
+            recording = resample(data.load(line.clip).samples, data.settings.rate, sample.rate)
+            syllables = recorded_syllables(data, line.clip)
+            sample = sample._replace(recording=recording, recorded_syllables=syllables)
+        yield sample
+
+
+def _recorded(data: Prepared, clip: Clip) -> Sample:
+    sample = Sample(clip.text, data.load(clip).samples, data.settings.rate)
+    return sample._replace(syllables=recorded_syllables(data, clip), speaker=clip.speaker)
 
 
 def _similarity(voice: Voice, bundled: Voice, lines: Sequence[_Line], data: Prepared) -> Similarity:
