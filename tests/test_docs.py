@@ -1,8 +1,11 @@
+import os
 import re
 import subprocess
 import sys
 from pathlib import Path
 
+import nbclient
+import nbformat
 import pytest
 
 ROOT = Path(__file__).parents[1]
@@ -28,3 +31,13 @@ def test_links_lead_to_files():
     ]
     assert links
     assert [link for link in links if not link.exists()] == []
+
+
+def test_the_notebook_goes_from_recordings_to_a_voice(tmp_path, monkeypatch):
+    monkeypatch.setenv("HUAMEI_MINUTES", "0.01")
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    notebook = nbformat.read(ROOT / "examples" / "your_voice.ipynb", as_version=4)
+    nbclient.execute(notebook, cwd=tmp_path)
+    shown = {kind for output in notebook.cells[-1].outputs for kind in output.get("data", {})}
+    assert {"image/png", "text/html"} <= shown
+    assert (tmp_path / "run" / "voice" / "voice.json").exists()
