@@ -1,12 +1,9 @@
 """Fits the model of phrase breaks, and scores it on recordings that it was not fitted to.
 
-    python recipes/breaks.py ALIGNED.npz SPEECH [--save]
+    python recipes/breaks.py DATA [--save]
 
-It learns from the pauses that speakers made where the text has no punctuation.
-SPEECH holds corpora named LANG-*, each with a
-metadata.csv of id|speaker|text. ALIGNED.npz holds pieces of their clips: `source` (the clip's
-file), `span` (whose third column counts the piece's tokens) and `tokens` (index in PHONES, tone,
-boundary, frames), with the phone "_" at each unmarked pause of a tenth of a second or more.
+It learns from the pauses that speakers made where the text has no punctuation. DATA is what
+`huamei prepare` made of the corpora.
 """
 
 import argparse
@@ -20,9 +17,9 @@ from zlib import crc32
 import numpy as np
 from classifier import Example, train
 
+from huamei.corpus.prepared import Clip, Prepared
 from huamei.text import FrontEnd, breaks
 from huamei.text.classifier import Classifier
-from huamei.text.tokens import PHONES
 from huamei.text.units import WORD, Lang, Unit
 
 FOLDS = 4  # by speaker, in corpora that have many
@@ -36,18 +33,15 @@ class Clause(NamedTuple):
     fold: int
 
 
-def aligned_pauses(path: Path) -> dict[str, list[bool]]:
-    """For each clip, whether an unmarked pause follows each syllable or English word."""
-    with np.load(path) as arrays:
-        sources, tokens, counts = arrays["source"], arrays["tokens"], arrays["span"][:, 2]
-    clips: dict[str, list[bool]] = defaultdict(list)
-    for source, piece in zip(sources, np.split(tokens, counts.cumsum()[:-1]), strict=True):
-        for phone, _, boundary, _ in piece.tolist():
-            if boundary:
-                clips[source].append(False)
-            elif PHONES[phone] == "_" and clips[source]:
-                clips[source][-1] = True
-    return clips
+def pauses_heard(data: Prepared, clip: Clip) -> list[bool]:
+    """Whether an unmarked pause follows each syllable or English word."""
+    paused: list[bool] = []
+    for phone, _, boundary, _ in data.rows(clip).tolist():
+        if boundary:
+            paused.append(False)
+        elif data.symbols[phone] == "_" and paused:
+            paused[-1] = True
+    return paused
 
 
 def unbroken(text: str, lang: Lang) -> list[Unit]:
@@ -57,25 +51,17 @@ def unbroken(text: str, lang: Lang) -> list[Unit]:
     return units
 
 
-def spoken_clauses(aligned: Path, speech: Path) -> Iterator[Clause]:
-    clips = aligned_pauses(aligned)
-    for metadata in sorted(speech.glob("*-*/metadata.csv")):
-        corpus = metadata.parent.name
-        lang = corpus.split("-")[0]
-        rows = [line.split("|") for line in metadata.read_text("utf-8").splitlines()]
-        many_speakers = len({speaker for _, speaker, _ in rows}) >= 10
-        for name, speaker, text in rows:
-            if not (paused := clips.get(f"{corpus}/wavs/{name}.opus")):
-                continue
-            units = unbroken(text, lang)
-            ends = list(accumulate(1 if unit.lang == "en" else len(unit.text) for unit in units))
-            if ends[-1:] != [len(paused)]:  # the aligner dropped a piece of it
-                continue
-            after = iter(paused[end - 1] for end in ends)
-            fold = crc32((speaker if many_speakers else text).encode()) % FOLDS
-            for clause in breaks.clauses(units):
-                pauses = {index for index in range(len(clause)) if next(after)} - {len(clause) - 1}
-                yield Clause(lang, clause, pauses, corpus, fold)
+def spoken_clauses(data: Prepared) -> Iterator[Clause]:
+    speakers = Counter(corpus for corpus, _ in {(c.corpus, c.speaker) for c in data.clips})
+    for clip in data.clips:
+        units, paused = unbroken(clip.text, clip.lang), pauses_heard(data, clip)
+        if clip.augmented or len(units) != len(paused):  # it was prepared with other readings
+            continue
+        after = iter(paused)
+        fold = crc32((clip.speaker if speakers[clip.corpus] >= 10 else clip.text).encode()) % FOLDS
+        for clause in breaks.clauses(units):
+            pauses = {index for index in range(len(clause)) if next(after)} - {len(clause) - 1}
+            yield Clause(clip.lang, clause, pauses, clip.corpus, fold)
 
 
 def examples(clauses: Sequence[Clause]) -> Iterator[Example]:
@@ -127,11 +113,10 @@ def cross_validate(clauses: Sequence[Clause]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    for name in ("aligned", "speech"):
-        parser.add_argument(name, type=Path)
+    parser.add_argument("data", type=Path)
     parser.add_argument("--save", action="store_true", help="replace the package's model")
     args = parser.parse_args()
-    clauses = list(spoken_clauses(args.aligned, args.speech))
+    clauses = list(spoken_clauses(Prepared(args.data)))
     cross_validate(clauses)
     if args.save:
         fit(clauses).save(breaks.MODEL)
