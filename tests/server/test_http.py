@@ -9,6 +9,8 @@ import pytest
 
 from huamei.audio.watermark import detect
 from huamei.server.catalog import named_style, openai_speaker
+from huamei.server.production import UNUSUAL
+from huamei.text import FrontEnd
 
 TEXT = "今天早上我去公园散步，看到很多人在跑步。Then we all went home."
 
@@ -130,6 +132,13 @@ def test_skipped_text_is_told_to_the_client_and_not_to_the_log(server):
     assert "สวัสดี" not in server.log
 
 
+@pytest.mark.parametrize("lang", ["zh", "yue"])
+def test_text_that_is_not_read_ahead_has_nothing_to_skip(lang):
+    usual = UNUSUAL.sub("", "".join(map(chr, range(0x10000))))
+    assert len(usual) > 20000
+    assert FrontEnd().read(usual, lang).skipped == []
+
+
 def test_readings_and_corrections_that_last_one_request(server, guarded):
     def read(server, **fields):
         response = server.send("/v1/audio/readings", {"input": "银行", **fields})
@@ -156,7 +165,7 @@ def test_readings_and_corrections_that_last_one_request(server, guarded):
         ({"voice": "../voices/default"}, "voice", "unknown voice"),
         ({"speed": 5}, "speed", "0.25 to 4"),
         ({"speed": True}, "speed", "number"),
-        ({"sample_rate": 0}, "sample_rate", "8000"),
+        ({"sample_rate": 95999}, "sample_rate", "8000"),
         ({"language": "fr"}, "language", "yue"),
         ({"style": "none such"}, "style", "unknown style"),
         ({"response_format": "ogg"}, "response_format", "opus"),

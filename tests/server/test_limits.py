@@ -72,6 +72,10 @@ def test_a_large_body_is_refused_before_it_has_all_arrived(server):
             assert socket.recv(100).startswith(b"HTTP/1.1 413")
 
 
+def test_a_client_that_writes_before_it_reads_hears_its_refusal(server):
+    assert server.send("/v1/audio/speech", b" " * 20_000_000).status == 413
+
+
 def test_endless_headers_are_refused(server):
     with server.connect() as socket:
         socket.sendall(b"GET / HTTP/1.1\r\nX: " + b"x" * 66000)

@@ -23,7 +23,7 @@ def browser():
 
 def visit(browser, server, **settings):
     page = browser.new_page(**settings)
-    page.set_default_timeout(120_000)
+    page.set_default_timeout(60_000)
     page.faults = []
     page.on("pageerror", lambda e: page.faults.append(e))
     page.on("request", lambda r: server.url in r.url or page.faults.append(r.url))
@@ -55,7 +55,8 @@ def test_speak_follow_correct_and_download(browser, server, tmp_path):
     page.fill("#reading", "nonsense")
     page.click("#apply")
     expect(page.locator("#refused")).to_contain_text("pinyin")
-    page.locator("#choices").get_by_text("heng2").click()
+    page.fill("#reading", "héng")
+    page.click("#apply")
     expect(hang.locator("small")).to_have_text(["hang2", "heng2"])
 
     with wave.open(str(download(page, "#wav", tmp_path))) as sound:
@@ -66,6 +67,9 @@ def test_speak_follow_correct_and_download(browser, server, tmp_path):
 
     page.click("#corrections button")
     expect(hang.locator("small")).to_have_text(["hang2", "xing2"])
+    hang.first.click()
+    page.locator("#choices").get_by_text("xing2").click()
+    expect(hang.locator("small")).to_have_text(["xing2", "xing2"])
     page.fill("#text", "。。。")
     page.click("#speak")
     expect(page.locator("#error")).to_contain_text("nothing to speak")

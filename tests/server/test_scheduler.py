@@ -18,9 +18,11 @@ def test_order_of_work():
             deadlines |= {"left": None, "dry": now}
             jobs = {n: scheduler.run(partial(done.append, n), d) for n, d in deadlines.items()}
             jobs.pop("left").cancel()
-            await asyncio.sleep(0)
+            await asyncio.sleep(0.02)
+            assert scheduler.backlog() > 0.01
             release.set()
             await asyncio.gather(*jobs.values())
+            assert scheduler.backlog() == 0
         finally:
             release.set()
             scheduler.close()

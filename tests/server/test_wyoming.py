@@ -79,6 +79,7 @@ def test_a_client_that_leaves_frees_its_place(server):
         (b'{"type": "synthesize"}\n', b"invalid_event"),
         (b'{"type": "synthesize", "data": {"text": 1}}\n', b"invalid_event"),
         (b"[]\n", b"invalid_event"),
+        pytest.param(b"[" * 9000 + b"\n", b"invalid_event", id="deep"),
         (b'POST / HTTP/1.1\r\n\r\n{"type": "describe"}\n', b""),  # as a browser would send
     ],
 )

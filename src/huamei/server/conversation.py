@@ -75,6 +75,8 @@ class Conversation:
         task = asyncio.create_task(self._utter(order, text, self._tasks[-1:]))
         self._tasks.append(task)
         task.add_done_callback(self._tasks.remove)
+        self._service.utterances.add(task)
+        task.add_done_callback(self._service.utterances.remove)
         return task
 
     def begin(self, order: Order) -> None:
@@ -120,8 +122,8 @@ class Conversation:
         try:
             if service.draining:
                 raise Refusal(503, "shutting_down", "the server is stopping; connect again")
+            await _after(before)
             with service.admit(self._client, self._protocol):
-                await _after(before)
                 if isinstance(text, str):
                     service.check_length(len(text))
                     if needs_survey(order, text, service.settings.max_seconds):

@@ -1,8 +1,10 @@
 """Decides who may come in, before any route is looked at."""
 
+import asyncio
 import hashlib
 import hmac
 import re
+from contextlib import suppress
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -12,6 +14,7 @@ from huamei.server.service import ANONYMOUS
 from huamei.server.settings import is_loopback
 
 PUBLIC = ("/", "/page.js", "/page.css", "/health")  # these need no key
+_LINGER = 5  # seconds for which the body of a refused request is still taken, and dropped
 _HOST = re.compile(r"(?:\[(.*)\]|([^:]*))(?::\d+)?")
 _HEADERS = [
     (b"cache-control", b"no-store"),
@@ -28,19 +31,34 @@ class Gate:
         self._digests = [_digest(key) for key in keys]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def counted(message: Message) -> None:
+        unread = scope.get("method") == "POST"
+
+        async def receiving() -> Message:
+            nonlocal unread
+            message = await receive()
+            unread = message.get("more_body", False)
+            return message
+
+        async def sending(message: Message) -> None:
             if message["type"] == "http.response.start":
                 route = scope["path"] if scope["path"] in self._routes else "other"
                 metrics.RESPONSES.labels(route, message["status"]).inc()
                 message["headers"] = [*message["headers"], *_HEADERS]
+            elif unread:  # a client cut off while it writes would never read its refusal
+                await send({**message, "more_body": True})
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_LINGER):
+                        while unread:
+                            await receiving()
+                message = {"type": "http.response.body"}
             await send(message)
 
         try:
             scope["state"]["client"] = self._identify(scope)
         except Refusal as refusal:
-            return await refusal.response()(scope, receive, counted)
+            return await refusal.response()(scope, receiving, sending)
         try:
-            await self._app(scope, receive, counted)
+            await self._app(scope, receiving, sending)
         except Exception as error:  # already answered; uvicorn would log its message
             Refusal.of(error)
 

@@ -14,7 +14,11 @@ from huamei.text.units import Sentence, Skipped
 
 _SYLLABLE, _WORD = 0.25, 0.35  # seconds, roughly: of Chinese and of English
 _CHARACTER = 0.3  # seconds that ordinary text stays under
-_UNUSUAL = re.compile(r"[^\s -~一-龥，。、！？：；（）《》「」“”‘’…—]")  # and so perhaps unreadable
+# All that may be unreadable: what is outside the common scripts, and the few gaps inside them.
+UNUSUAL = re.compile(
+    r"[^\s -~一-龥，。、！？：；（）《》「」“”‘’…—]"
+    "|[兙兡嗧桛烪瓧瓰瓱瓼甅乄乊乛牜犭糹纟罓肀艹衤覀訁讠辶釒钅飠饣]"
+)
 _SLICE, _OPUS_SLICE = 6, 1  # seconds encoded in a step; Opus costs more than synthesis does
 
 
@@ -61,7 +65,7 @@ def needs_survey(order: Order, text: str, max_seconds: int) -> bool:
     """Whether the text may hold a surprise. Most does not, and starts to sound at once."""
     request = order.request
     most = len(text) * (_CHARACTER / request.speed + request.pause / 2)
-    return request.ssml or most > max_seconds or bool(_UNUSUAL.search(text))
+    return request.ssml or most > max_seconds or bool(UNUSUAL.search(text))
 
 
 def survey(order: Order, text: str, max_seconds: int) -> Iterator[Sentence]:

@@ -22,7 +22,7 @@ class Scheduler:
     """First a listener about to run dry, then newcomers in turn, then whoever runs dry soonest."""
 
     def __init__(self, threads: int) -> None:
-        self._starting: deque[_Job] = deque()
+        self._starting: deque[tuple[float, _Job]] = deque()  # and since when
         self._playing: list[tuple[float, int, _Job]] = []  # a heap
         self._order = itertools.count()
         self._changed = threading.Condition()
@@ -39,11 +39,16 @@ class Scheduler:
         future: Future[_T] = Future()
         with self._changed:
             if deadline is None:
-                self._starting.append((future, work))
+                self._starting.append((time.monotonic(), (future, work)))
             else:
                 heapq.heappush(self._playing, (deadline, next(self._order), (future, work)))
             self._changed.notify()
         return asyncio.wrap_future(future)
+
+    def backlog(self) -> float:
+        """Seconds for which the first newcomer has waited."""
+        with self._changed:
+            return time.monotonic() - self._starting[0][0] if self._starting else 0.0
 
     def step_aside(self) -> None:
         """For work that must wait: a new thread takes over, and this one ends with the work."""
@@ -77,5 +82,5 @@ class Scheduler:
                 return None
             urgent = self._playing and self._playing[0][0] < time.monotonic() + URGENT
             if self._starting and not urgent:
-                return self._starting.popleft()
+                return self._starting.popleft()[1]
             return heapq.heappop(self._playing)[2]

@@ -20,19 +20,19 @@ class Manner(_Strict):
 
     model: str | None = None
     voice: str | VoiceId | None = None
-    instructions: str | None = Field(None, max_length=4096)
+    instructions: str | None = Field(default=None, max_length=4096)
     response_format: Literal["mp3", "opus", "aac", "flac", "wav", "pcm"] | None = None
     speed: float | None = None
     # The rest are not OpenAI's.
-    language: str | None = Field(None, validation_alias=AliasChoices("language", "lang"))
+    language: str | None = Field(default=None, validation_alias=AliasChoices("language", "lang"))
     style: str | None = None
     prosody: str | None = None
     pitch: float | None = None
     volume: float | None = None
     pause: float | None = None
-    sample_rate: int | None = None
+    sample_rate: Literal[8000, 11025, 12000, 16000, 22050, 24000, 32000, 44100, 48000] | None = None
     ssml: bool | None = None
-    lexicon: list[list[str]] | None = Field(None, max_length=MAX_ENTRIES)
+    lexicon: list[list[str]] | None = Field(default=None, max_length=MAX_ENTRIES)
     watermark: bool | None = None
 
 

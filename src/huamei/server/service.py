@@ -13,7 +13,7 @@ from huamei.server.production import Piece, produce, survey
 from huamei.server.refusal import Refusal
 from huamei.server.scheduler import Scheduler
 from huamei.server.schema import Manner
-from huamei.server.settings import STREAMS_PER_THREAD, Settings
+from huamei.server.settings import MAX_BACKLOG, STREAMS_PER_THREAD, Settings
 from huamei.text.units import Sentence
 
 ANONYMOUS = 0  # a client is this, or the place of its key counted from 1
@@ -45,6 +45,7 @@ class Service:
         self.settings, self.catalog = settings, Catalog(settings)
         self._warm_up()
         self.streams, self.draining = 0, False
+        self.utterances: set[asyncio.Task[None]] = set()  # of conversations, begun or waiting
         self._max_streams = settings.max_streams or STREAMS_PER_THREAD * threads
         self._rate = RateLimit(settings.rate, buckets)
         self.scheduler = Scheduler(threads)
@@ -52,9 +53,9 @@ class Service:
     @contextmanager
     def admit(self, client: int, protocol: str) -> Iterator[None]:
         """Hold a place for one request, and count how it ends."""
-        if self.streams >= self._max_streams:
+        if self.streams >= self._max_streams or self.scheduler.backlog() > MAX_BACKLOG:
             metrics.REQUESTS.labels(protocol, "refused").inc()
-            message = f"the server is busy with its limit of {self._max_streams} streams"
+            message = f"the server is busy with {self.streams} streams"
             raise Refusal(429, "server_busy", message, retry_after=1)
         self.streams += 1
         metrics.STREAMS.inc()

@@ -7,7 +7,8 @@ from huamei.errors import OptionError
 
 MAX_HEAD = 64 << 10  # bytes of an HTTP request before its body
 MAX_ENTRIES = 200  # of a request's own lexicon
-MAX_WAITING = 16  # utterances of one connection
+MAX_WAITING = 100  # utterances of one connection
+MAX_BACKLOG = 5  # seconds that a request has waited to start, after which no more are taken
 LIVE_FACTOR = 5  # text that arrives in fragments may be this many times `max_characters`
 IDLE_FACTOR = 10  # a WebSocket or Wyoming connection may be silent this many times `timeout`
 STREAMS_PER_THREAD = 128

@@ -84,7 +84,7 @@ class _Server(uvicorn.Server):
         for connection in list(self.server_state.connections):
             if isinstance(connection, HttpProtocol):
                 connection.shutdown()
-        await self._wait_while(lambda: self._service.streams)
+        await self._wait_while(lambda: self._service.streams or self._service.utterances)
         for writer in self._sessions:
             writer.close()
         await self._wait_while(lambda: self._sessions)

@@ -22,6 +22,7 @@ from huamei.server.schema import Manner, SpeechRequest
 from huamei.server.service import ANONYMOUS, Service
 from huamei.server.settings import IDLE_FACTOR
 
+_MALFORMED = (LookupError, TypeError, AttributeError, ValueError, RecursionError)
 _CHUNK = 8192  # bytes of sound in an event, as satellites have little memory
 # Home Assistant names a voice and not its language, and much Cantonese is written as Mandarin is.
 # So each speaker is offered a second time, under this ending, to read everything as Cantonese.
@@ -76,8 +77,7 @@ class WyomingSession:
             pass
         except Exception as error:
             await self._conversation.cancel()
-            malformed = isinstance(error, LookupError | TypeError | AttributeError | ValueError)
-            if malformed and not isinstance(error, HuameiError):
+            if isinstance(error, _MALFORMED) and not isinstance(error, HuameiError):
                 error = Refusal(400, "invalid_event", "an event lacks a field or has a wrong one")
             with suppress(ConnectionError):
                 await self.fail(Refusal.of(error))

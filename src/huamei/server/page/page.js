@@ -153,7 +153,7 @@ function wordButton(span) {
   const said = span.units.map((unit) => (unit.lang === "en" ? unit.text : unit.spoken)).join(" ");
   const note = said.toLowerCase() === span.text.toLowerCase() ? "" : said;
   const fields = { type: "button", onclick: () => choose(span) };
-  return (span.button = make("button", fields, make("span", {}, span.text), make("small", {}, note)));
+  return (span.button = make("button", fields, make("small", {}, note), span.text));
 }
 
 function highlight() {
