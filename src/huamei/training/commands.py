@@ -14,7 +14,7 @@ from huamei.models.interface import Network
 from huamei.text.units import LANGUAGES
 from huamei.training import card, casting
 from huamei.training.batches import Example, examples_of
-from huamei.training.config import HALVES, Budget, read_config
+from huamei.training.config import HALVES, Budget, SmallCorpus, named_config, read_config
 from huamei.training.export import check_pairing, write_voice
 from huamei.training.loop import Loop
 from huamei.training.rehearsal import rehearse
@@ -42,19 +42,24 @@ def train(
     `start` is a voice, a run or "scratch". By default, a network starts from the bundled
     voice's if that is of its family.
     """
-    prepared, run, settings = Prepared(data), Run(out), read_config(config)
-    if budget:
-        settings = settings.model_copy(update={"budget": budget})
-    asked = Record(data=prepared.fingerprint, start=start, freeze=sorted(freeze), config=settings)
+    prepared, run = Prepared(data), Run(out)
+    asked = Record(
+        data=prepared.fingerprint,
+        start=start,
+        freeze=sorted(freeze),
+        config=read_config(config),
+        config_name=config if named_config(config) else None,
+    )
     with assemble() as team, run.claim() if team.leads else nullcontext():
         if team.leads:
             _set_up(run, asked, prepared)
         team.largest(0)  # the others wait for the leader
         record, source = run.record(), run.source()
         assert record is not None
+        settings = record.config.model_copy(update={"budget": budget or asked.config.budget})
         torch.manual_seed(settings.seed)
         networks = {half: source.network(half) for half in HALVES if getattr(settings, half)}
-        casting.freeze(networks, freeze)
+        casting.freeze(networks, record.frozen)
         schema = next(iter(networks.values())).schema
         examples = examples_of(prepared, "train", schema, settings)
         examples += _rehearsal(run, prepared, networks, settings.rehearsal)
@@ -62,6 +67,8 @@ def train(
         loop = Loop(
             run, trainer, examples_of(prepared, "validation", schema, settings), settings, team
         )
+        if team.leads and record.frozen:
+            report(f"Frozen: {', '.join(record.frozen)}.")
         if team.leads and loop.position.step:
             report(f"Resuming {run.folder} after step {loop.position.step}.")
         loop.train()
@@ -109,7 +116,10 @@ def _set_up(run: Run, asked: Record, data: Prepared) -> None:
         raise TrainingError(f"{asked.start} has no network of the config's families to start from")
     check_pairing(networks["acoustic"], networks["vocoder"])
     trained = {half: networks[half] for half in HALVES if getattr(asked.config, half)}
-    casting.freeze(trained, asked.freeze)
+    frozen = asked.freeze
+    if not frozen and "acoustic" in adapted and _is_small(data, source, asked.config.small_corpus):
+        frozen = list(asked.config.small_corpus.freeze)
+    casting.freeze(trained, frozen)
     if not examples_of(data, "train", next(iter(trained.values())).schema, asked.config):
         raise TrainingError(f"{data.path} has no clips to train on")
 
@@ -118,7 +128,14 @@ def _set_up(run: Run, asked: Record, data: Prepared) -> None:
     if "acoustic" in adapted and source.voice:
         shutil.copytree(source.voice, run.start, copy_function=shutil.copyfile, dirs_exist_ok=True)
     billing = _billing(run.folder.resolve().name, data, source, list(trained), adapted)
-    run.write_record(asked.model_copy(update={"billing": billing, "adapted": adapted}))
+    settled = {"billing": billing, "adapted": adapted, "frozen": frozen}
+    run.write_record(asked.model_copy(update=settled))
+
+
+def _is_small(data: Prepared, source: Source, small: SmallCorpus) -> bool:
+    """A language that is new to the voice has to be learned, however little there is of it."""
+    seconds = sum(casting.seconds_spoken(data).values(), Counter[str]())
+    return seconds.total() < 60 * small.minutes and seconds.keys() <= {*source.billing.languages}
 
 
 def _billing(

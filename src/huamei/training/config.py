@@ -54,6 +54,13 @@ class SpecAugment(Config):
     frames: NonNegativeInt = 8
 
 
+class SmallCorpus(Config):
+    """Parts that a few recordings would only over-fit. They are frozen unless --freeze is given."""
+
+    minutes: float = Field(60, ge=0)  # a corpus is small below this
+    freeze: tuple[str, ...] = ()
+
+
 class Budget(Config):
     """Training ends at whichever comes first."""
 
@@ -81,6 +88,7 @@ class TrainingConfig(Config):
     corpus_weights: dict[str, PositiveFloat] = Field(default_factory=dict)
     predicted_mels: float = Field(0.5, ge=0, le=1)  # share of the vocoder's crops
     rehearsal: float = Field(0.25, ge=0, lt=1)  # share of clips spoken by the starting voice
+    small_corpus: SmallCorpus = SmallCorpus()
     spec_augment: SpecAugment | None = None
 
     validations: PositiveInt = 10  # over the budget
@@ -98,7 +106,7 @@ class TrainingConfig(Config):
 
 def read_config(name: str) -> TrainingConfig:
     """Read a named config or a file. A file that names no network trains the default ones."""
-    path = _named(name) or Path(name)
+    path = named_config(name) or Path(name)
     if not path.is_file():
         names = sorted({path.stem.split("-")[0] for path in _NAMED.glob("*.yaml")})
         raise TrainingError(f"unknown config {name}: give a YAML file or one of {', '.join(names)}")
@@ -119,7 +127,7 @@ def explain(error: ValidationError) -> str:
     return "; ".join(faults)
 
 
-def _named(name: str) -> Path | None:
+def named_config(name: str) -> Path | None:
     """A family's bare name means its small size on a CPU, and its published size on a GPU."""
     files = {path.stem: path for path in _NAMED.glob("*.yaml")}
     size = "published" if torch.cuda.is_available() else "small"

@@ -39,12 +39,16 @@ class Record(BaseModel):
     start: str | None  # as given to --from
     freeze: list[str]
     config: TrainingConfig
+    config_name: str | None = None  # unless it came from a file
+    frozen: list[str] = []  # as given, or as chosen for a small corpus
     adapted: list[str] = []  # the halves that started from trained weights
     billing: Billing | None = None  # None until the run has been set up
 
     def differences(self, other: "Record") -> list[str]:
         named = {"data": "prepared data", "start": "--from", "freeze": "--freeze"}
         found = [name for key, name in named.items() if getattr(self, key) != getattr(other, key)]
+        if self.config_name and self.config_name == other.config_name:
+            return found  # the run keeps its config, even if a later release changes the named one
         ours, theirs = (r.config.model_dump(exclude_unset=True) for r in (self, other))
         keys = sorted((ours.keys() | theirs.keys()) - {"budget"})
         return found + [f"config key {key}" for key in keys if ours.get(key) != theirs.get(key)]

@@ -3,3 +3,5 @@ acoustic:
   family: convolutional
 vocoder:
   family: source-filter
+small_corpus:
+  freeze: [tokens, encoder, duration, melody]
