@@ -13,6 +13,7 @@ from huamei.models.losses import masked_mean
 from huamei.models.variance import Timeline
 
 _DIAGONAL_WIDTH = 0.2  # as a share of the clip
+_ONWARD = 6.0  # energy for the token last attended to, and the next
 
 
 class Attention(nn.Module):
@@ -25,10 +26,16 @@ class Attention(nn.Module):
         self.temperature = temperature
         self.query, self.keys = nn.Linear(query, width, bias=False), nn.Linear(memory, width)
         self.score = nn.Linear(width, 1, bias=False)
+        nn.init.normal_(self.score.weight, std=2 / width**0.5)  # room to be sharp from the start
         self.location = None
         if filters:
             self.location = nn.Conv1d(2, filters, kernel, padding=kernel // 2, bias=False)
             self.located = nn.Linear(filters, width, bias=False)
+            with torch.no_grad():  # the first filter starts out drawing it onward, token by token
+                score, centre = self.score.weight[0], kernel // 2
+                self.location.weight[0] = 0
+                self.location.weight[0, 0, max(0, centre - 1) : centre + 1] = 1
+                self.located.weight[:, 0] = _ONWARD * score / score.square().sum()
 
     def forward(self, query: Tensor, keys: Tensor, history: Tensor, barred: Tensor) -> Tensor:
         """Return weights (batch, tokens), which are 0 where `barred`.

@@ -18,12 +18,12 @@ _MASKS = 127  # steps before the fixed dropout masks come round again
 
 class DecoderConfig(Config):
     prenet: tuple[PositiveInt, PositiveInt] = (96, 64)
-    prenet_dropout: float = Field(0.5, ge=0, lt=1)
+    prenet_dropout: float = Field(default=0.5, ge=0, lt=1)
     query: PositiveInt = 96  # width of the layer that attends
     attention: PositiveInt = 32
     width: PositiveInt = 192  # of the layers above it
     depth: PositiveInt = 1
-    dropout: float = Field(0.0, ge=0, lt=1)
+    dropout: float = Field(default=0.0, ge=0, lt=1)
 
 
 class PreNet(nn.Module):
@@ -111,7 +111,8 @@ class AttentionDecoder(nn.Module):
 
         `upper` holds each layer's hidden state and cell in turn.
         """
-        x, kept = self.merge(torch.cat([state.hidden, state.context], -1)), []
+        x = self.merge(torch.cat([state.hidden, state.context], -1))
+        kept: list[Tensor] = []
         for layer, hidden, cell in zip(self.layers, upper[::2], upper[1::2], strict=True):
             ih, hh, ih_bias, hh_bias = layer.parameters()
             given, own = functional.linear(x, ih, ih_bias), functional.linear(hidden, hh, hh_bias)
@@ -122,7 +123,9 @@ class AttentionDecoder(nn.Module):
 
     def at_rest(self, memory: Tensor) -> Attending:
         hidden = memory.new_zeros(len(memory), self.config.query)
-        history = torch.zeros_like(memory[..., :2]).transpose(1, 2)
+        history = torch.zeros_like(memory[:, 1:, :2]).transpose(1, 2)
+        first = torch.eye(2, 1, device=memory.device).expand(len(memory), 2, 1)
+        history = torch.cat([first, history], 2)  # as if it had just looked at the first token
         return Attending(hidden, hidden, torch.zeros_like(memory[:, 0]), history)
 
     def attend(

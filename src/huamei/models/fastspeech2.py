@@ -25,7 +25,7 @@ class TransformerConfig(Config):
     hidden: PositiveInt = 192
     kernel: PositiveInt = 3
     depth: PositiveInt = 2
-    dropout: float = Field(0.0, ge=0, lt=1)
+    dropout: float = Field(default=0.0, ge=0, lt=1)
 
     @model_validator(mode="after")
     def _divides(self) -> Self:
@@ -39,8 +39,8 @@ class FastSpeech2Config(JudgedConfig):
     encoder: TransformerConfig = TransformerConfig(dropout=0.1)
     decoder: TransformerConfig = TransformerConfig(depth=3)
     duration: StackConfig = StackConfig(width=96, hidden=96, depth=2, kernel=5, dropout=0.1)
-    pitch: StackConfig | None = StackConfig(width=64, hidden=96, depth=3, kernel=17)
-    energy: StackConfig | None = StackConfig(width=32, hidden=48, depth=2, kernel=9)
+    pitch: StackConfig | None = StackConfig(width=64, hidden=96, depth=3, kernel=17, dropout=0)
+    energy: StackConfig | None = StackConfig(width=32, hidden=48, depth=2, kernel=9, dropout=0)
     pitch_head: StackConfig = HEAD  # used only without `pitch`
 
 

@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from huamei.audio.mel import MelSettings, mel_bank
 from huamei.models.blocks import Head, Stack, StackConfig
 
-HEAD = StackConfig(width=48, hidden=64, depth=2, kernel=15)
+HEAD = StackConfig(width=48, hidden=64, depth=2, kernel=15, dropout=0)
 _ENVELOPE_HZ = 150  # a Gaussian this wide smooths away the harmonics of a voice below 350 Hz
 
 

@@ -27,7 +27,7 @@ class CBHGConfig(Config):
 class TacotronConfig(TacotronBaseConfig):
     family: Literal["tacotron"] = "tacotron"
     embedding: PositiveInt = 128
-    dropout: float = Field(0.1, ge=0, lt=1)  # of the encoder's pre-net
+    dropout: float = Field(default=0.1, ge=0, lt=1)  # of the encoder's pre-net
     temperature: PositiveFloat = 1.0
     encoder: CBHGConfig = CBHGConfig(
         bank=6, filters=32, projection=96, width=96, highways=2, gru=64

@@ -22,7 +22,7 @@ class EncoderConfig(Config):
     depth: PositiveInt = 2
     kernel: PositiveInt = 5
     lstm: PositiveInt = 64  # each way
-    dropout: float = Field(0.1, ge=0, lt=1)
+    dropout: float = Field(default=0.1, ge=0, lt=1)
 
 
 class LocationConfig(Config):
@@ -39,9 +39,9 @@ class LocationConfig(Config):
 
 class PostNetConfig(Config):
     width: PositiveInt = 48
-    depth: int = Field(3, ge=2)
+    depth: int = Field(default=3, ge=2)
     kernel: PositiveInt = 5
-    dropout: float = Field(0.0, ge=0, lt=1)
+    dropout: float = Field(default=0.0, ge=0, lt=1)
 
 
 class Tacotron2Config(TacotronBaseConfig):

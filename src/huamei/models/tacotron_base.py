@@ -24,7 +24,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 class Sampling(Config):
     """The share of steps that read the model's own frame grows from 0, at `start`, to `share`."""
 
-    start: float = Field(0.6, ge=0, lt=1)  # of the budget
+    start: float = Field(default=0.6, ge=0, lt=1)  # of the budget
     share: Share = 0.2
 
 
@@ -32,7 +32,7 @@ class Limits(Config):
     """On speaking. Times are seconds for each syllable, before `speed`."""
 
     window: PositiveInt = 3  # tokens that attention may pass in one step
-    shortest: float = Field(0.06, ge=0)
+    shortest: float = Field(default=0.06, ge=0)
     longest: PositiveFloat = 0.8
     cap: PositiveFloat = 1.0  # on the decoder's steps, over a whole sentence
 

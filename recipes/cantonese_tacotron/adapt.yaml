@@ -1,0 +1,9 @@
+# Goes on from a trained Tacotron 2, of either size: the sizes left out are those of --from.
+acoustic:
+  family: tacotron2
+  reduction: [[0, 3]] # where tacotron2-small ends; its attention has already formed
+batch_frames: 4000
+acoustic_optimiser: {rate: 0.003}
+adaptation_rate: 0.5
+rehearsal: 0 # the voice is for Cantonese, and is compared with one that heard nothing else
+spec_augment: {} # an hour of speech is soon learned by heart
