@@ -1,0 +1,20 @@
+# The rows of the trained run that ship, under their public names. The first speaker is the default.
+speakers:
+  lark:
+    from: zf_xiaoxiao
+    description: female, synthetic; at home in Mandarin
+    prosody: {zh: mandarin-1, yue: cantonese-1, en: english-1}
+  heron:
+    from: zm_yunyang
+    description: male, synthetic; at home in Mandarin
+    prosody: {zh: mandarin-2, yue: cantonese-2, en: english-1}
+  robin:
+    from: af_heart
+    description: female, synthetic; at home in English
+    prosody: {zh: mandarin-1, yue: cantonese-1, en: english-1}
+prosodies:
+  mandarin-1: {from: zf_xiaoxiao, pace: 0.94}
+  mandarin-2: {from: zm_yunyang, pace: 0.94}
+  cantonese-1: {from: hbl_p00006, pace: 1.12}
+  cantonese-2: {from: hbl_p00007, pace: 1.2}
+  english-1: {from: af_heart, pace: 0.87}
