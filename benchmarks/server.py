@@ -36,7 +36,8 @@ def running(*command: str) -> Iterator[tuple[int, psutil.Process]]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     address = ["--host", "127.0.0.1", "--port", str(port)]
-    process = psutil.Popen([sys.executable, "-m", *command, *address], stderr=subprocess.DEVNULL)
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = psutil.Popen([sys.executable, "-m", *command, *address], **quiet)
     try:
         for _ in range(600):
             with socket.socket() as probe:

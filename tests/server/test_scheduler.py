@@ -3,7 +3,11 @@ import threading
 import time
 from functools import partial
 
+from huamei.server.catalog import Catalog
+from huamei.server.production import produce
 from huamei.server.scheduler import Scheduler
+from huamei.server.schema import Manner
+from huamei.server.settings import Settings
 
 
 def test_order_of_work():
@@ -56,3 +60,13 @@ def test_work_that_waits_is_replaced_once_and_its_thread_ends():
             scheduler.close()
 
     asyncio.run(main())
+
+
+def test_only_the_quiet_after_the_last_word_counts_as_an_ending():
+    order = Catalog(Settings()).order(Manner(), "pcm")
+    pieces = list(produce(order, "你好。今天早上我去公园散步。 ", 60))
+    first = [piece.ending for piece in pieces].index(True)
+    last_word = [word for piece in pieces for word in piece.words][-1]
+    assert last_word.text == "步"
+    assert sum(piece.seconds for piece in pieces[:first]) < last_word.end_time
+    assert sum(piece.seconds for piece in pieces[: first + 1]) >= last_word.end_time

@@ -1,5 +1,6 @@
 """The work of one utterance, as a generator of short steps for the scheduler's threads."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -31,6 +32,7 @@ class Piece:
     text: str = ""
     words: list[Timing] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
+    ending: bool = False  # only the quiet after the last word is left
     last: bool = False
 
     def notes(self) -> dict[str, Any]:
@@ -49,13 +51,18 @@ def produce(order: Order, text: str | Iterable[str], max_seconds: int) -> Iterat
     chunks = order.voice.stream(text, **order.options)
     encoder = StreamEncoder(order.format, order.request.rate)
     size = order.request.rate * (_OPUS_SLICE if order.format == "opus" else _SLICE)
+    unspoken, words_end = len(text.rstrip()) if isinstance(text, str) else math.inf, 0.0
     for chunk in chunks:
+        unspoken -= len(chunk.text)
+        words_end = chunk.words[-1].end_time if chunk.words else words_end
         if chunk.start + chunk.duration > max_seconds:
             raise _too_long(max_seconds)
         piece = Piece(text=chunk.text, words=chunk.words, skipped=chunk.skipped)
         for start in range(0, len(chunk.samples) or 1, size):
             samples = chunk.samples[start : start + size]
             piece.audio, piece.seconds = encoder.encode(samples), len(samples) / chunk.rate
+            heard = chunk.start + (start + len(samples)) / chunk.rate
+            piece.ending = unspoken <= 0 and heard >= words_end
             yield piece
             piece = Piece()
     yield Piece(encoder.finish(), last=True)

@@ -91,9 +91,11 @@ class Service:
     async def speak(self, order: Order, text: str | Iterable[str]) -> AsyncIterator[Piece]:
         """A piece is made only when the last was taken, so a slow client slows only itself."""
         step = partial(next, produce(order, text, self.settings.max_seconds))
-        began, deadline = time.monotonic(), None
+        began, deadline, piece = time.monotonic(), None, Piece()
         while True:
-            piece = await self.scheduler.run(step, deadline)
+            # An ending costs next to nothing. Left to wait, many would come due together, and
+            # their clients' next requests would arrive in a burst.
+            piece = await self.scheduler.run(step, began if piece.ending else deadline)
             now = time.monotonic()
             if deadline is None and isinstance(text, str):
                 metrics.FIRST_AUDIO.observe(now - began)
