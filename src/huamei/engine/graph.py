@@ -28,7 +28,7 @@ class Graph:
             raise VoiceError(f"the voice is damaged: {self._path} does not match its checksum")
         self._sessions: dict[int, onnxruntime.InferenceSession] = {}
         self._lock = threading.Lock()
-        notes = self._session(threads).get_modelmeta().custom_metadata_map
+        self.notes = notes = self._session(threads).get_modelmeta().custom_metadata_map
         self.lookahead = int(notes.get("lookahead", 0))  # frames by which the output lags
         shapes = json.loads(notes.get("states", "{}"))
         self.initial = {name: np.zeros(shape, np.float32) for name, shape in shapes.items()}

@@ -41,6 +41,7 @@ class Manifest:
     acoustic: str  # how the engine runs each half
     vocoder: str
     graphs: dict[str, int]  # file stem -> CRC-32
+    vocoder_settings: dict[str, int] = field(default_factory=dict)
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
@@ -76,6 +77,7 @@ class Manifest:
             "paces": all(0.25 <= pace <= 4 for pace in self.paces.values()),
             "audio": all(type(n) is int and 0 < n <= 192_000 for n in asdict(self.audio).values()),
             "a list of names": all(type(x) is list and {*map(type, x)} <= {str} for x in lists),
+            "vocoder_settings": {*map(type, self.vocoder_settings.values())} <= {int},
             "graphs": all(stem.isidentifier() for stem in self.graphs.keys()),  # noqa: SIM118
         }
         for key, holds in checks.items():

@@ -16,7 +16,12 @@ from huamei.errors import VoiceError
 from huamei.text.units import Sentence, Token
 
 _ACOUSTIC_KINDS = ("parallel", "autoregressive")
-_VOCODERS = {"source-filter": "source_filter.SourceFilter"}  # imported when a voice needs one
+_VOCODERS = {  # imported when a voice needs one
+    "source-filter": "source_filter.SourceFilter",
+    "upsampling": "waveform.Upsampling",
+    "autoregressive": "waveform.Autoregressive",
+    "griffin-lim": "griffin_lim.GriffinLim",
+}
 
 
 class Vocoder(Protocol):

@@ -13,16 +13,23 @@ from huamei.audio.files import atomic_path
 from huamei.errors import TrainingError, VoiceError
 from huamei.models.convolutional import Convolutional, ConvolutionalConfig
 from huamei.models.fastspeech2 import FastSpeech2, FastSpeech2Config
+from huamei.models.griffin_lim import GriffinLim, GriffinLimConfig
+from huamei.models.hifigan import HiFiGAN, HiFiGANConfig
 from huamei.models.interface import Config, Network, Schema
 from huamei.models.source_filter import SourceFilter, SourceFilterConfig
 from huamei.models.tacotron import Tacotron, TacotronConfig
 from huamei.models.tacotron2 import Tacotron2, Tacotron2Config
+from huamei.models.wavenet import WaveNet, WaveNetConfig
+from huamei.models.wavernn import WaveRNN, WaveRNNConfig
 
 AcousticConfig = Annotated[
     ConvolutionalConfig | FastSpeech2Config | TacotronConfig | Tacotron2Config,
     Field(discriminator="family"),
 ]
-VocoderConfig = Annotated[SourceFilterConfig, Field(discriminator="family")]
+VocoderConfig = Annotated[
+    SourceFilterConfig | HiFiGANConfig | WaveRNNConfig | WaveNetConfig | GriffinLimConfig,
+    Field(discriminator="family"),
+]
 
 Donors = dict[str, dict[str, str]]  # Schema field -> new row's name -> old row's name
 
@@ -32,6 +39,10 @@ _NETWORKS: dict[type[Config], Any] = {
     TacotronConfig: Tacotron,
     Tacotron2Config: Tacotron2,
     SourceFilterConfig: SourceFilter,
+    HiFiGANConfig: HiFiGAN,
+    WaveRNNConfig: WaveRNN,
+    WaveNetConfig: WaveNet,
+    GriffinLimConfig: GriffinLim,
 }
 
 

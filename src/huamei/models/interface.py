@@ -1,10 +1,11 @@
 """What the training loop and the exporter ask of every network."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
 
+import onnx
 import torch
 from pydantic import BaseModel, ConfigDict
 from torch import Tensor, nn
@@ -82,6 +83,7 @@ class Graph(NamedTuple):
     inputs: dict[str, Tensor]  # examples
     outputs: tuple[str, ...]
     streamed: bool = False  # it takes a blocks.Carry before its inputs
+    context: int = 0  # frames at each end of its input that it reads and gives nothing for
 
 
 def plan_graph(plan: Callable[..., tuple[Tensor, ...]]) -> Graph:
@@ -123,8 +125,8 @@ class Network(nn.Module, ABC):
         return None
 
     @abstractmethod
-    def graphs(self) -> dict[str, Graph]:
-        """The ONNX graphs that the engine needs, by file stem."""
+    def graphs(self) -> Mapping[str, Graph | onnx.ModelProto]:
+        """The ONNX graphs that the engine needs, to trace or ready made, by file stem."""
 
 
 class AcousticModel(Network):
@@ -145,6 +147,15 @@ class VocoderModel(Network):
     """Mel, pitch and voicing to samples."""
 
     crop: int  # frames in a training example
+    slow: ClassVar[bool] = False  # too slow for export to speak through it
 
     @abstractmethod
     def forward(self, crop: Crop) -> Outcome: ...
+
+    def preview(self, crop: Crop) -> Tensor | None:
+        """A clip, or a part of it, as it would be spoken: (1, samples)."""
+        return self(crop).made
+
+    def settings(self) -> dict[str, int]:
+        """What the engine needs to know, and no graph holds."""
+        return {}

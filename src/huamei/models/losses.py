@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from huamei.audio.mel import FLOOR, mel_bank
+from huamei.audio.mel import FLOOR, MelSettings, mel_bank
 
 _SCALES = ((256, 20), (512, 48), (1024, 100), (2048, 160))  # FFT size, mel bands
 
@@ -31,6 +31,14 @@ def magnitude(samples: Tensor, fft: int, hop: int) -> Tensor:
 @cache
 def _bank(rate: int, fft: int, mels: int, device: torch.device) -> Tensor:
     return torch.tensor(mel_bank(rate, fft, mels), dtype=torch.float32, device=device)
+
+
+def mel_distance(made: Tensor, real: Tensor, audio: MelSettings) -> Tensor:
+    """L1 between the log mels of two batches of samples."""
+    with torch.autocast(made.device.type, enabled=False):
+        bank = _bank(audio.rate, audio.fft, audio.mels, made.device)
+        mels = (magnitude(samples, audio.fft, audio.hop) @ bank for samples in (made, real))
+        return functional.l1_loss(*((mel + FLOOR).log() for mel in mels))
 
 
 def _flatness(spectrum: Tensor) -> Tensor:

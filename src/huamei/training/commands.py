@@ -8,9 +8,11 @@ from pathlib import Path
 
 import torch
 
+from huamei.audio.mel import MelSettings
 from huamei.corpus.prepared import Prepared
 from huamei.errors import TrainingError
-from huamei.models.interface import Network
+from huamei.models.griffin_lim import GriffinLim, GriffinLimConfig
+from huamei.models.interface import Network, Schema
 from huamei.text.units import LANGUAGES
 from huamei.training import card, casting
 from huamei.training.batches import Example, examples_of
@@ -60,6 +62,7 @@ def train(
         torch.manual_seed(settings.seed)
         networks = {half: source.network(half) for half in HALVES if getattr(settings, half)}
         casting.freeze(networks, record.frozen)
+        networks = {half: x for half, x in networks.items() if [*x.parameters()]}  # not Griffin-Lim
         schema = next(iter(networks.values())).schema
         examples = examples_of(prepared, "train", schema, settings)
         examples += _rehearsal(run, prepared, networks, settings.rehearsal)
@@ -85,10 +88,16 @@ def export(
 ) -> None:
     """Write the voice of a run, or of a voice, with its own vocoder or another's."""
     source = open_source(run)
-    partner = open_source(vocoder) if vocoder else source
-    write_voice(
-        source.network("acoustic"), partner.network("vocoder"), source.billing, Path(out), int8
-    )
+    acoustic = source.network("acoustic")
+    if vocoder == GriffinLim.kind:
+        partner = _griffin_lim(acoustic.schema.audio)
+    else:
+        partner = (open_source(vocoder) if vocoder else source).network("vocoder")
+    write_voice(acoustic, partner, source.billing, Path(out), int8)
+
+
+def _griffin_lim(audio: MelSettings) -> Network:
+    return GriffinLim(GriffinLimConfig(), Schema(audio=audio))
 
 
 def _set_up(run: Run, asked: Record, data: Prepared) -> None:
@@ -106,7 +115,8 @@ def _set_up(run: Run, asked: Record, data: Prepared) -> None:
     for half in HALVES:
         config, start = getattr(asked.config, half), source.network(half)
         if config is None:
-            networks[half] = start
+            unfit = half == "vocoder" and start.schema.audio != data.settings
+            networks[half] = _griffin_lim(data.settings) if unfit else start
         elif asked.start != SCRATCH and type(start.config) is type(config):
             networks[half] = casting.cast_network(config, data, start, source)
             adapted.append(half)

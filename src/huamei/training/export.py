@@ -18,9 +18,9 @@ from huamei.engine.options import Request
 from huamei.engine.voice import Voice
 from huamei.errors import FileError, SkippedTextWarning, VoiceError
 from huamei.models.families import save_network
-from huamei.models.interface import Network
+from huamei.models.interface import Network, VocoderModel
 from huamei.text.units import LANGUAGES
-from huamei.training.quantize import Quantizer
+from huamei.training.quantize import Quantizer, quantize_loops
 from huamei.training.rehearsal import script
 from huamei.training.source import CARD, Billing
 from huamei.training.tracing import trace
@@ -28,6 +28,7 @@ from huamei.training.tracing import trace
 LOUDNESS = -20.0  # LUFS
 _PROBES = 4  # sentences a language that a voice is calibrated on
 _EXTREMES = ((0, 1), (-6, 0.6), (6, 2))  # pitch and speed, which stretch the activations' ranges
+_STAND_IN_ITERATIONS = 4  # of Griffin-Lim, which finds the mel's loudness for a slow vocoder
 
 
 def write_voice(
@@ -35,6 +36,7 @@ def write_voice(
 ) -> None:
     """Write a voice whole, or leave `folder` as it was."""
     check_pairing(acoustic, vocoder)
+    assert isinstance(vocoder, VocoderModel)
     schema = acoustic.schema
     manifest = Manifest(
         name=billing.name,
@@ -52,6 +54,7 @@ def write_voice(
         acoustic=acoustic.kind,
         vocoder=vocoder.kind,
         graphs={},
+        vocoder_settings=vocoder.settings(),
     )
     with _replacing(folder) as draft:
         graphs = {}
@@ -59,11 +62,17 @@ def write_voice(
             network.cpu().eval()
             save_network(network, draft / f"{half}.safetensors")
             graphs |= {stem: trace(network, graph) for stem, graph in network.graphs().items()}
-        for stem, graph in (_quantized(graphs, manifest) if int8 else graphs).items():
+        if int8:
+            slow = vocoder.slow and graphs.pop("vocoder", None)
+            graphs = _quantized(graphs, manifest)
+            graphs |= {"vocoder": quantize_loops(slow)} if slow else {}
+        for stem, graph in graphs.items():
             content = graph.SerializeToString()
             (draft / f"{stem}.onnx").write_bytes(content)
             manifest.graphs[stem] = zlib.crc32(content)
-        manifest.write(draft)
+        settings = {"iterations": _STAND_IN_ITERATIONS}
+        stand_in = replace(manifest, vocoder="griffin-lim", vocoder_settings=settings)
+        (stand_in if vocoder.slow else manifest).write(draft)
         voice = Voice(draft, threads=1)
         for name, speaker in manifest.speakers.items():
             speaker.gain.update({lang: _gain(voice, name, lang) for lang in LANGUAGES})

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import torch
 
 from huamei.errors import TrainingError
-from huamei.models.interface import Crop
+from huamei.models.interface import Crop, VocoderModel
 from huamei.training.batches import Example, collate
 from huamei.training.config import TrainingConfig
 from huamei.training.monitor import Monitor
@@ -107,7 +107,9 @@ class Loop:
             monitor.pictures(step, clip, outcome)
             mel = outcome.made
         vocoder = networks.get("vocoder") or self._run.source().network("vocoder").to(mel.device)
-        made = vocoder(Crop(mel, clip.log_f0, clip.voiced, clip.samples)).made
+        assert isinstance(vocoder, VocoderModel)
+        made = vocoder.preview(Crop(mel, clip.log_f0, clip.voiced, clip.samples))
+        assert made is not None
         monitor.sound(step, "synthesised", made, rate)
         monitor.sound(step, "recorded", clip.samples, rate)
 

@@ -10,6 +10,29 @@ from onnx import helper, numpy_helper
 
 _NARROWEST = 96  # narrower layers cost little, and take or give the raw mel and pitch
 _WEIGHT_LIMIT = 63  # 7 bits: on CPUs without VNNI, pairs of full 8-bit products overflow
+_SMALLEST_IN_LOOP = 1 << 15  # weights: below this, finding the scale costs what int8 saves
+
+
+def quantize_loops(model: onnx.ModelProto) -> onnx.ModelProto:
+    """Rewrite the large products in a sample loop, in place. Each step finds its own scales."""
+    for body in (node.attribute[0].g for node in model.graph.node if node.op_type == "Loop"):
+        constants = {tensor.name: tensor for tensor in body.initializer}
+        nodes = []
+        for node in body.node:
+            tensor = constants.get(node.input[1]) if node.op_type == "Gemm" else None
+            if tensor is None or np.prod(tensor.dims) < _SMALLEST_IN_LOOP:
+                nodes.append(node)
+                continue
+            (x, w, addend), weight = node.input, numpy_helper.to_array(tensor)
+            scale = np.abs(weight).max(0).clip(1e-12) / _WEIGHT_LIMIT
+            tensor.CopyFrom(numpy_helper.from_array(np.rint(weight / scale).astype(np.int8), w))
+            body.initializer.append(numpy_helper.from_array(scale, f"{w}.scale"))
+            product = helper.make_node("DynamicQuantizeMatMul", [x, w, f"{w}.scale"], [f"{w}.x"])
+            product.domain = "com.microsoft"
+            nodes += [product, helper.make_node("Add", [f"{w}.x", addend], node.output)]
+        body.CopyFrom(helper.make_graph(nodes, "int8", body.input, body.output, body.initializer))
+        model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
+    return model
 
 
 class Quantizer:

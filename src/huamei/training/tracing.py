@@ -26,9 +26,13 @@ class _Traced(nn.Module):
 
 
 @torch.no_grad()
-def trace(network: Network, graph: Graph) -> onnx.ModelProto:
+def trace(network: Network, graph: Graph | onnx.ModelProto) -> onnx.ModelProto:
     """A streamed graph gains the input `last` and its states, and notes them for the engine."""
+    if isinstance(graph, onnx.ModelProto):
+        return graph
     inputs, outputs, notes = dict(graph.inputs), list(graph.outputs), {}
+    if graph.context:
+        notes["lookahead"] = str(graph.context)
     if graph.streamed:
         carry = Carry(torch.tensor(0))
         examples = list(inputs.values())
