@@ -32,5 +32,5 @@ def _choices(text: str, lang: str) -> tuple[str, ...]:
 
     (word,) = words.segment(words.standard(text))
     names = [f"{register} {word.spelling}" for register in (context.VERNACULAR, context.WRITTEN)]
-    others = [reading for name in names for reading in context._choices().get(name, ())]
+    others = [reading for name in names for reading in context.choices().get(name, ())]
     return tuple(filter(None, [word.reading, *others]))

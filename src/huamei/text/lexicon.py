@@ -162,7 +162,7 @@ def _is_cantonese(word: str, reading: str) -> bool:
 
     spelt = words.segment(word)
     usual = " ".join(one.reading for one in spelt)
-    return reading == usual or reading in context._choices().get(f"written {spelt[0].spelling}", ())
+    return reading == usual or reading in context.choices().get(f"written {spelt[0].spelling}", ())
 
 
 def _fields(line: str) -> list[str]:

@@ -92,7 +92,8 @@ def register(words: list[Word]) -> str:
 
 
 @cache
-def _choices() -> dict[str, list[str]]:
+def choices() -> dict[str, list[str]]:
+    """The readings that context picks among, by register and word, such as "written 行"."""
     return {name: readings for name, *readings in rows_of(DATA / "choices.tsv")}
 
 
@@ -103,13 +104,13 @@ def _model() -> Classifier:
 
 def readings(text: str, words: list[Word]) -> Iterator[str]:
     """The reading of each of the words into which `text` was cut."""
-    style, choices = register(words), _choices()
+    style, known = register(words), choices()
     for word, place in zip(words, places(text, words), strict=True):
         # A simplified character that stands for several (只, 干) has choices of its own.
         name = f"{style} {text[place.start : place.start + len(word.spelling)]}"
-        if name not in choices:
+        if name not in known:
             name = f"{style} {word.spelling}"
-        labels = choices.get(name, [word.reading])
+        labels = known.get(name, [word.reading])
         if len(labels) == 1:
             yield labels[0]
         else:
