@@ -146,3 +146,9 @@ def test_a_pipe_is_written_to_and_not_replaced(tmp_path, name, magic):
     reader.join(60)
     assert path.is_fifo()
     assert received[0].startswith(magic)
+
+
+def test_flac_takes_a_rate_that_its_frames_cannot_state(tmp_path):
+    write_audio(tmp_path / "a.flac", sweep(95999), 95999)
+    samples, rate = read_audio(tmp_path / "a.flac")
+    assert (len(samples), rate) == (96000, 96000)

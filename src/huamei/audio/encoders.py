@@ -33,7 +33,8 @@ class Encoder:
     """
 
     def __init__(self, file: IO[bytes], format: str, rate: int) -> None:
-        allowed = _RATES.get(format, (rate,))
+        tens = format == "flac" and rate > 0xFFFF  # its frames give a higher rate in tens of Hz
+        allowed = _RATES.get(format, (rate + -rate % 10 * tens,))
         coded_rate = next((r for r in allowed if r >= rate), allowed[-1])
         self._resampler = Resampler(rate, coded_rate)
         self._codec = CODECS[format](file, format, coded_rate)

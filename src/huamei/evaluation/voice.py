@@ -10,8 +10,10 @@ from tqdm import tqdm
 
 from huamei.audio.files import resample
 from huamei.corpus.prepared import Clip, Prepared
+from huamei.corpus.signal import LEVEL, speech_level
 from huamei.corpus.whisper import Recognizer
 from huamei.engine.options import Options, Request
+from huamei.engine.speech import Speech
 from huamei.engine.voice import Voice, load
 from huamei.errors import CorpusError, OptionError, TextError
 from huamei.evaluation.scores import Sample, Scores, Transcriber, scorable_tokens, score
@@ -189,10 +191,8 @@ def _similarity(voice: Voice, bundled: Voice, lines: Sequence[_Line], data: Prep
 
     reference, made, unadapted = recorded(rest), [], []
     for line in _progress(lines, "similarity"):
-        speech = voice.say(line.text, **line.options)
-        made.append(embed(speech.samples, speech.rate))
-        speech = bundled.say(line.text, lang=line.options["lang"])
-        unadapted.append(embed(speech.samples, speech.rate))
+        made.append(_embed_levelled(voice.say(line.text, **line.options)))
+        unadapted.append(_embed_levelled(bundled.say(line.text, lang=line.options["lang"])))
     return Similarity(
         similarity(made, reference),
         similarity(unadapted, reference),
@@ -201,6 +201,12 @@ def _similarity(voice: Voice, bundled: Voice, lines: Sequence[_Line], data: Prep
         len(held_out),
         len(rest),
     )
+
+
+def _embed_levelled(speech: Speech) -> np.ndarray:
+    """The encoder hears loudness, so speech gets the level that `prepare` gave the recordings."""
+    gain = 10 ** ((LEVEL - speech_level(speech.samples, speech.rate)) / 20)
+    return embed(speech.samples * gain, speech.rate)
 
 
 def _spread(items: Sequence[_T], most: int = _MOST_CLIPS) -> list[_T]:
