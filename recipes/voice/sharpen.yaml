@@ -6,7 +6,6 @@ batch_frames: 1900
 crops: 8
 warm_up: 40
 adaptation_rate: 0.45
-critic_optimiser: {rate: 1.0e-3}
 rehearsal: 0
 predicted_mels: 0.7
 validations: 4

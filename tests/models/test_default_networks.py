@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
@@ -9,7 +11,7 @@ from huamei.engine.manifest import Manifest
 from huamei.engine.options import Request
 from huamei.engine.source_filter import SourceFilter
 from huamei.models.blocks import Stack, StackConfig
-from huamei.models.variance import DurationPredictor, Timeline
+from huamei.models.variance import DurationPredictor, Timeline, melody_losses
 from huamei.text import FrontEnd
 from huamei.training.commands import export
 from huamei.training.source import Source
@@ -77,6 +79,14 @@ def test_frames_belong_to_their_tokens():
     assert timeline.owner.tolist() == [[0, 0, 1, 2, 2, 2], [0, 1, 1, 1, 1, 1]]
     spread = timeline.spread(torch.tensor([[[1.0], [2], [3]], [[4], [5], [6]]]))
     assert spread[:, :3, 0].tolist() == [[1, 1, 2], [4, 5, 5]]
+
+
+def test_a_flat_melody_costs_more_than_one_as_far_off_that_keeps_its_range():
+    true = torch.tensor([[1.0, -1, 1, -1]])
+    batch = SimpleNamespace(voiced=torch.ones(1, 4), frame_mask=torch.ones(1, 4))
+    flat, shifted = (melody_losses(x, true, true, batch) for x in (0 * true, true + 1))
+    assert flat["melody"] == shifted["melody"]
+    assert shifted["range"] < 0.01 < 0.9 < flat["range"]
 
 
 def test_rounding_keeps_the_total_and_every_token():

@@ -176,10 +176,10 @@ def test_adapting_the_bundled_voice_for_a_time_with_a_frozen_encoder(prepared, t
     assert voice.say(text, speaker="jun").duration == pytest.approx(expected, rel=0.15)
 
 
-def test_a_small_corpus_leaves_the_rhythm_of_the_base_alone_by_default(prepared, tmp_path):
+def test_a_small_corpus_leaves_the_encoder_alone_by_default(prepared, tmp_path):
     train(prepared.path, tmp_path, budget=Budget(steps=2))
     base, adapted = (Source.of_voice(v).network("acoustic") for v in (None, tmp_path / "voice"))
-    for part in ("encoder", "duration", "melody"):
+    for part in ("tokens", "encoder"):
         before, after = (getattr(network, part).state_dict() for network in (base, adapted))
         torch.testing.assert_close(after, before, rtol=0, atol=0)
     assert not (adapted.cast.prosody.weight[0] == base.cast.prosody.weight).all(1).any()

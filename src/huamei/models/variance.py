@@ -98,4 +98,13 @@ def melody_losses(melody: Tensor, voicing: Tensor, true_melody: Tensor, batch: B
     return {
         "melody": 0.5 * masked_mean(off_key, batch.frame_mask * (0.2 + batch.voiced)),
         "voicing": 0.2 * masked_mean(wrong, batch.frame_mask),
+        # The safest guess is a flat one, so the melody must also range as widely as the real one.
+        "range": functional.l1_loss(*(_deviation(x, batch.voiced) for x in (melody, true_melody))),
     }
+
+
+def _deviation(melody: Tensor, voiced: Tensor) -> Tensor:
+    """Over each clip's voiced frames: (batch,)."""
+    weights = voiced / voiced.sum(1, keepdim=True).clamp(min=1)
+    centred = melody - (melody * weights).sum(1, keepdim=True)
+    return ((centred.square() * weights).sum(1) + 1e-4).sqrt()

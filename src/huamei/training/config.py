@@ -42,7 +42,6 @@ class VocoderOptimiser(Optimiser):
 
 
 class CriticOptimiser(VocoderOptimiser):
-    rate: PositiveFloat = 5e-4
     start: float = Field(0.0, ge=0, le=1)  # share of the budget spent before critics join in
 
 

@@ -4,4 +4,4 @@ acoustic:
 vocoder:
   family: source-filter
 small_corpus:
-  freeze: [tokens, encoder, duration, melody]
+  freeze: [tokens, encoder]
