@@ -140,8 +140,8 @@ class Autoregressive(VocoderModel):
     def _conditioning(self, sketch: Sketch) -> str:
         """(steps, conditioning)."""
         x = sketch("Div", sketch("Sub", "mel", self.mel_mean), self.mel_deviation)
-        x = sketch("Conv", sketch("Transpose", x, perm=[0, 2, 1]), self.near.weight, self.near.bias)
-        x = sketch("Conv", sketch("Relu", x), self.far.weight, self.far.bias)
+        x = sketch("Conv", sketch("Transpose", x, perm=[0, 2, 1]), *self.near.parameters())
+        x = sketch("Conv", sketch("Relu", x), *self.far.parameters())
         x = sketch("Transpose", x, perm=[2, 0, 1])
         now, then = sketch("Slice", x, [1], [-1]), sketch("Slice", x, [2], [1 << 62])
         ramp = torch.arange(self.steps)[:, None] / self.steps

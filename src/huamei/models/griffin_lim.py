@@ -11,7 +11,7 @@ from huamei.models.interface import Config, Crop, Outcome, VocoderModel
 
 class GriffinLimConfig(Config):
     family: Literal["griffin-lim"] = "griffin-lim"
-    iterations: int = Field(ITERATIONS, ge=1, le=MOST_ITERATIONS)
+    iterations: int = Field(default=ITERATIONS, ge=1, le=MOST_ITERATIONS)
 
 
 class GriffinLim(VocoderModel):

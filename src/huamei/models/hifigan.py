@@ -100,7 +100,8 @@ class HiFiGAN(VocoderModel):
         self.stages = nn.ModuleList(stages)
         self.last = _convolution(config.width >> len(stages), 1, _OUTER_KERNEL)
         # What each stage must give beyond a block's ends, for the layers after it.
-        self._margins, margin = [], _OUTER_KERNEL // 2
+        self._margins: list[int] = []
+        margin = _OUTER_KERNEL // 2
         for stage in reversed(stages):
             self._margins.insert(0, margin)
             margin = math.ceil((margin + stage.reach) / stage.rate + 0.5)
@@ -109,8 +110,8 @@ class HiFiGAN(VocoderModel):
     def render(self, mel: Tensor, context: int = 0) -> Tensor:
         """(batch, frames, mels) -> (batch, samples), less `context` frames at each end."""
         x = self.first(self.standardize(mel)[:, None].permute(0, 3, 1, 2))
-        for stage, margin in zip(self.stages, self._margins, strict=True):
-            x, context = stage(x), context * stage.rate
+        for stage, rate, margin in zip(self.stages, self.config.rates, self._margins, strict=True):
+            x, context = stage(x), context * rate
             if context > margin:
                 x, context = x[..., context - margin : margin - context], margin
         with torch.autocast(x.device.type, enabled=False):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from itertools import pairwise
+from typing import cast
 
 from torch import Tensor, nn
 from torch.nn import functional
@@ -38,9 +39,9 @@ class WaveformCritic(Critic):
         x, verdicts = samples[:, None], []
         for period, layers in zip(_PERIODS, self.periods, strict=True):
             folded = functional.pad(x, (0, -x.shape[2] % period), "reflect")
-            verdicts.append(judge(layers, folded.unflatten(2, (-1, period))))
+            verdicts.append(judge(cast(nn.ModuleList, layers), folded.unflatten(2, (-1, period))))
         for layers in self.scales:
-            verdicts.append(judge(layers, x))
+            verdicts.append(judge(cast(nn.ModuleList, layers), x))
             x = functional.avg_pool1d(x, 4, 2, 2)
         return verdicts
 

@@ -57,7 +57,8 @@ class WaveNet(Autoregressive):
         """The state is each layer's queue of past inputs, oldest first, end to end."""
         (queues,), depth = states, len(self.dilations)
         *heads, size = accumulate(self.dilations, initial=0)
-        now, ago = torch.stack([tap.weight for tap in self.taps]).chunk(2, 2)
+        residuals = [*self.residuals.parameters()]
+        now, ago = torch.stack([*self.taps.parameters()]).chunk(2, 2)
         past = body("MatMul", body("Gather", queues, torch.tensor(heads)[:, None]), ago.mT)
         addends = body.split(body("Reshape", body("Add", past, row), [depth, -1]), depth, 0)
         inputs, gated = [body.linear(previous, self.first.weight, self.first.bias)], []
@@ -65,7 +66,7 @@ class WaveNet(Autoregressive):
             signal, gate = body.split(body.linear(inputs[-1], now[layer], addend), 2, 1)
             gated.append(body("Mul", body("Tanh", signal), body("Sigmoid", gate)))
             if layer < len(self.residuals):
-                inputs.append(body.linear(gated[-1], self.residuals[layer].weight, inputs[-1]))
+                inputs.append(body.linear(gated[-1], residuals[layer], inputs[-1]))
         moved = torch.arange(1, size + 1)
         moved[torch.tensor([*heads[1:], size]) - 1] = size + torch.arange(depth)
         queues = body("Gather", body("Concat", queues, *inputs, axis=0), moved)

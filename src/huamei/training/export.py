@@ -57,7 +57,7 @@ def write_voice(
         vocoder_settings=vocoder.settings(),
     )
     with _replacing(folder) as draft:
-        graphs = {}
+        graphs: dict[str, onnx.ModelProto] = {}
         for half, network in (("acoustic", acoustic), ("vocoder", vocoder)):
             network.cpu().eval()
             save_network(network, draft / f"{half}.safetensors")
