@@ -1,8 +1,8 @@
 """Lay out Asterisk's English prompts as a corpus: a clean studio speaker for testing adaptation.
 
-    apt-get download asterisk-core-sounds-en asterisk-core-sounds-en-g722
-    for deb in asterisk-*.deb; do dpkg -x $deb ROOT; done
-    python benchmarks/asterisk.py ROOT OUT
+apt-get download asterisk-core-sounds-en asterisk-core-sounds-en-g722
+for deb in asterisk-*.deb; do dpkg -x $deb ROOT; done
+python benchmarks/asterisk.py ROOT OUT
 """
 
 import argparse

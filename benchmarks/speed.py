@@ -80,9 +80,10 @@ def in_process(sentences: dict[str, list[str]], voice: str | None) -> None:
     for lang, lines in sentences.items():
         ours, soonest = spent[lang] / made[lang], statistics.median(first[lang])
         long = [timed(v.say, "\n\n".join(lines), lang=lang)[1] for v in (one, two)]
+        gains = spent[lang] / spent[lang, 2], long[0] / long[1]
         print(
             f"| {lang} | {ours:.4f} | {factor / ours:.1f} | {soonest * 1000:.1f} ms "
-            f"| {wait / soonest:.0f} | {spent[lang] / spent[lang, 2]:.2f}×, {long[0] / long[1]:.2f}× |"
+            f"| {wait / soonest:.0f} | {gains[0]:.2f}×, {gains[1]:.2f}× |"
         )
 
 

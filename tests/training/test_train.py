@@ -83,7 +83,8 @@ def test_a_run_killed_twice_ends_exactly_as_one_left_alone(finished, prepared, t
                 time.sleep(0.01)
             process.send_signal(number)
         assert process.returncode == status
-        assert step < (step := run.checkpoint()[0].step) < STEPS
+        before, step = step, run.checkpoint()[0].step
+        assert before < step < STEPS
     assert main(arguments) == 0
     torch.testing.assert_close(run.checkpoint()[1], finished.checkpoint()[1], rtol=0, atol=0)
 
