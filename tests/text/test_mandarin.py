@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from huamei.text import FrontEnd
 from huamei.text.mandarin import is_reading, read, word_ends
 from huamei.text.mandarin.dictionary import DATA, dictionary
 from huamei.text.units import Correction, Normalized
@@ -263,3 +264,11 @@ def test_data_is_small_and_needs_no_other_dictionary():
         "assert not {'pypinyin', 'jieba', 'rjieba', 'torch'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "reading"), [("这行不行？", "xing2"), ("你了不了解他？", "liao3")]
+)
+def test_both_halves_of_a_yes_or_no_question_are_one_word(text, reading):
+    units = FrontEnd().read(text, "zh").units
+    assert units[1].lexical == units[3].lexical == reading

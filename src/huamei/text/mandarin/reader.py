@@ -1,5 +1,6 @@
 """A normalised sentence to Mandarin units."""
 
+import re
 from collections.abc import Container, Sequence
 
 from huamei.text.mandarin import sandhi
@@ -16,6 +17,9 @@ ERHUA = "r5"  # the reading of an 儿 that only colours the syllable before it
 def is_reading(token: str) -> bool:
     """Whether `token` is one syllable in our spelling, with its tone digit."""
     return canonical(token) == token
+
+
+_A_NOT_A = re.compile(r"([^还不])不\1")  # 还不还 is more often "still not returned"
 
 
 def word_ends(text: str) -> list[int]:
@@ -40,12 +44,16 @@ def read(sentence: Normalized, corrections: Sequence[Correction] = ()) -> list[U
 
 def _lexical(context: Context) -> dict[int, str]:
     """The reading at each offset that has one, before any sandhi."""
-    return {
+    readings = {
         at: reading
         for index, word in enumerate(context.words)
         for at in range(word.start, word.end)
         if (reading := context.choose(index, at))
     }
+    for question in _A_NOT_A.finditer(context.text):  # one word twice; the second has more context
+        if second := readings.get(question.start() + 2):
+            readings[question.start()] = second
+    return readings
 
 
 def _corrected(
