@@ -8,7 +8,7 @@ hello: .venv/speaking  ## Speak a sentence in each language into hello.wav.
 	@echo "Wrote hello.wav. The command is $(BIN)/huamei."
 
 test: .venv/developing
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/developing
 	$(BIN)/ruff check .

@@ -122,7 +122,9 @@ def test_a_run_is_never_overwritten_by_another(finished, prepared, tiny, tmp_pat
 
 def test_a_larger_budget_goes_on_and_a_newer_format_is_refused(finished, prepared, tiny, tmp_path):
     run = Run(shutil.copytree(finished.folder, tmp_path / "moved"))
+    (run.voice / "README.md").write_text("My own card")
     from_scratch(prepared, run.folder, tiny(**SETTINGS), STEPS + 2)
+    assert (run.voice / "README.md").read_text() == "My own card"
     assert run.checkpoint()[0].step == STEPS + 2
     (run.folder / "run.json").write_text(json.dumps({"format": 2}))
     with pytest.raises(TrainingError, match="format 2"):

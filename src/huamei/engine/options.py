@@ -7,6 +7,7 @@ from typing import Any, TypedDict
 
 from huamei.engine.manifest import Manifest
 from huamei.errors import OptionError
+from huamei.text.language import LangOption
 from huamei.text.units import LANGUAGES
 
 RANGES = {
@@ -42,7 +43,7 @@ class Request:
     speaker: str
     pause: float
     rate: int
-    lang: str = "auto"
+    lang: LangOption = "auto"
     prosody: str | None = None
     style: str | None = None
     speed: float = 1.0
@@ -58,7 +59,8 @@ class Request:
         given: dict[str, Any] = {name: x for name, x in options.items() if x is not None}
         for name, (low, high) in RANGES.items():
             value: Any = given.get(name, low)
-            if isinstance(value, bool) or not isinstance(value, Real) or not low <= value <= high:
+            is_number = isinstance(value, Real) and not isinstance(value, bool)
+            if not (is_number and low <= value <= high):
                 raise OptionError(f"{name} must be from {low} to {high}, not {value!r:.40}", name)
         choices = {
             "lang": ("auto", *LANGUAGES),

@@ -15,7 +15,7 @@ class StackConfig(Config):
     hidden: PositiveInt
     depth: PositiveInt
     kernel: int = Field(ge=3)
-    dropout: float = Field(0.0, ge=0, lt=1)
+    dropout: float = Field(default=0.0, ge=0, lt=1)
 
     @field_validator("kernel")
     @classmethod

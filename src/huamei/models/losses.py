@@ -37,8 +37,12 @@ def mel_distance(made: Tensor, real: Tensor, audio: MelSettings) -> Tensor:
     """L1 between the log mels of two batches of samples."""
     with torch.autocast(made.device.type, enabled=False):
         bank = _bank(audio.rate, audio.fft, audio.mels, made.device)
-        mels = (magnitude(samples, audio.fft, audio.hop) @ bank for samples in (made, real))
-        return functional.l1_loss(*((mel + FLOOR).log() for mel in mels))
+        ours, theirs = (magnitude(samples, audio.fft, audio.hop) for samples in (made, real))
+        return _log_distance(ours @ bank, theirs @ bank)
+
+
+def _log_distance(ours: Tensor, theirs: Tensor) -> Tensor:
+    return functional.l1_loss((ours + FLOOR).log(), (theirs + FLOOR).log())
 
 
 def _flatness(spectrum: Tensor) -> Tensor:
@@ -56,9 +60,9 @@ def spectral_distances(made: Tensor, real: Tensor, rate: int) -> tuple[Tensor, T
     with torch.autocast(made.device.type, enabled=False):
         distances = []
         for fft, mels in _SCALES:
-            spectra = [magnitude(samples, fft, fft // 4) for samples in (made, real)]
+            ours, theirs = (magnitude(samples, fft, fft // 4) for samples in (made, real))
             bank = _bank(rate, fft, mels, made.device)
-            distances.append(functional.l1_loss(*((s @ bank + FLOOR).log() for s in spectra)))
+            distances.append(_log_distance(ours @ bank, theirs @ bank))
             if fft == 1024:
-                flatness = functional.l1_loss(*map(_flatness, spectra))
+                flatness = functional.l1_loss(_flatness(ours), _flatness(theirs))
         return torch.stack(distances).mean(), flatness

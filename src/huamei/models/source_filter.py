@@ -22,7 +22,7 @@ class SourceFilterConfig(Config):
     family: Literal["source-filter"] = "source-filter"
     stack: StackConfig = StackConfig(width=320, hidden=288, depth=6, kernel=7)
     rank: PositiveInt = 64  # filters are smooth, so few numbers describe a frame's
-    crop: int = Field(40, ge=20)
+    crop: int = Field(default=40, ge=20)
     critic: SpectrogramCriticConfig | None = None
 
 

@@ -25,7 +25,7 @@ class Timeline(NamedTuple):
     @classmethod
     def of(cls, durations: Tensor, frames: int | Tensor) -> "Timeline":
         ends = durations.cumsum(1)
-        time = torch.arange(frames, device=durations.device)[None]  # type: ignore[call-overload]
+        time = torch.arange(frames, device=durations.device)[None]  # type: ignore[arg-type]
         starts = torch.zeros_like(time).expand(ends.shape[0], -1)
         steps = functional.pad(starts, (0, 1)).scatter_add(1, ends[:, :-1], durations[:, 1:].sign())
         owner = steps[:, :-1].cumsum(1)
@@ -95,11 +95,12 @@ def melody_losses(melody: Tensor, voicing: Tensor, true_melody: Tensor, batch: B
     """`voicing` is a logit. Unvoiced frames count a little, to keep the contour smooth."""
     off_key = functional.smooth_l1_loss(melody, true_melody, reduction="none", beta=0.3)
     wrong = functional.binary_cross_entropy_with_logits(voicing, batch.voiced, reduction="none")
+    spread, true_spread = (_deviation(x, batch.voiced) for x in (melody, true_melody))
     return {
         "melody": 0.5 * masked_mean(off_key, batch.frame_mask * (0.2 + batch.voiced)),
         "voicing": 0.2 * masked_mean(wrong, batch.frame_mask),
         # The safest guess is a flat one, so the melody must also range as widely as the real one.
-        "range": functional.l1_loss(*(_deviation(x, batch.voiced) for x in (melody, true_melody))),
+        "range": functional.l1_loss(spread, true_spread),
     }
 
 

@@ -54,11 +54,12 @@ def _edges(passage: Passage, complete: bool) -> list[int]:
             scores[edge] += _IN_NUMBER
         elif units[edge - 1].mark:
             scores[edge] += _AT_MARK
-    edges, first = [], 0
+    edges: list[int] = []
+    first = 0
     while first < len(units) - 1 and (before[-1] - before[first] > LONGEST or not edges):
         left = before[-1] - before[first]
         even = left / -(-left // LONGEST) if complete else min(left, 0.8 * LONGEST)
-        fits = []
+        fits: list[tuple[float, int]] = []
         for edge in range(first + 1, len(units)):
             size = before[edge] - before[first]
             if size > LONGEST and fits:

@@ -43,7 +43,9 @@ def cast_speakers(data: Prepared, source: Source | None) -> dict[str, Speaker]:
     speakers = {}
     for row, (name, spoken) in enumerate(seconds.items()):
         enough = min(_OWN_RHYTHM_SECONDS, max(spoken.values()))
-        prosody = {lang: name if spoken[lang] >= enough else lenders[lang] for lang in LANGUAGES}
+        prosody: dict[str, str] = {
+            lang: name if spoken[lang] >= enough else lenders[lang] for lang in LANGUAGES
+        }
         speakers[name] = Speaker(row, prosody)
     return speakers
 

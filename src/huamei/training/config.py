@@ -28,7 +28,7 @@ class Optimiser(Config):
 
     rate: PositiveFloat = 1e-3  # at its peak
     betas: tuple[float, float] = (0.9, 0.98)
-    weight_decay: float = Field(0.05, ge=0)
+    weight_decay: float = Field(default=0.05, ge=0)
     clip: PositiveFloat = 1.0  # gradient norm
 
 
@@ -42,7 +42,9 @@ class VocoderOptimiser(Optimiser):
 
 
 class CriticOptimiser(VocoderOptimiser):
-    start: float = Field(0.0, ge=0, le=1)  # share of the budget spent before critics join in
+    start: float = Field(
+        default=0.0, ge=0, le=1
+    )  # share of the budget spent before critics join in
 
 
 class SpecAugment(Config):
@@ -56,7 +58,7 @@ class SpecAugment(Config):
 class SmallCorpus(Config):
     """Parts that a few recordings would only over-fit. They are frozen unless --freeze is given."""
 
-    minutes: float = Field(60, ge=0)  # a corpus is small below this
+    minutes: float = Field(default=60, ge=0)  # a corpus is small below this
     freeze: tuple[str, ...] = ()
 
 
@@ -83,10 +85,14 @@ class TrainingConfig(Config):
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
     seed: NonNegativeInt = 0
 
-    balance: float = Field(0.4, ge=0, le=1)  # 0 draws every clip alike, 1 every corpus alike
+    balance: float = Field(
+        default=0.4, ge=0, le=1
+    )  # 0 draws every clip alike, 1 every corpus alike
     corpus_weights: dict[str, PositiveFloat] = Field(default_factory=dict)
-    predicted_mels: float = Field(0.5, ge=0, le=1)  # share of the vocoder's crops
-    rehearsal: float = Field(0.25, ge=0, lt=1)  # share of clips spoken by the starting voice
+    predicted_mels: float = Field(default=0.5, ge=0, le=1)  # share of the vocoder's crops
+    rehearsal: float = Field(
+        default=0.25, ge=0, lt=1
+    )  # share of clips spoken by the starting voice
     small_corpus: SmallCorpus = SmallCorpus()
     spec_augment: SpecAugment | None = None
 

@@ -63,7 +63,7 @@ def write_voice(
             save_network(network, draft / f"{half}.safetensors")
             graphs |= {stem: trace(network, graph) for stem, graph in network.graphs().items()}
         if int8:
-            slow = vocoder.slow and graphs.pop("vocoder", None)
+            slow = graphs.pop("vocoder", None) if vocoder.slow else None
             graphs = _quantized(graphs, manifest)
             graphs |= {"vocoder": quantize_loops(slow)} if slow else {}
         for stem, graph in graphs.items():
@@ -91,12 +91,14 @@ def check_pairing(acoustic: Network, vocoder: Network) -> None:
 def _quantized(graphs: dict[str, onnx.ModelProto], voice: Manifest) -> dict[str, onnx.ModelProto]:
     quantizers = {stem: Quantizer(graph) for stem, graph in graphs.items()}
     sentences = [sentence for lang in LANGUAGES for sentence in script(lang)[:_PROBES]]
-    trials = [(sentence, *extreme) for extreme in _EXTREMES for sentence in sentences]
+    trials = [(sentence, pitch, speed) for pitch, speed in _EXTREMES for sentence in sentences]
     casts = [(speaker, style) for speaker in voice.speakers for style in (None, *voice.styles)]
     rounds = zip(range(max(len(trials), len(casts))), cycle(trials), cycle(casts), strict=False)
     for _, (sentence, pitch, speed), (speaker, style) in rounds:
-        request = Request.of({"speaker": speaker, "style": style, "pitch": pitch}, voice)
-        values = direct(voice, sentence, replace(request, speed=speed), joined=False).feeds
+        request = Request.of(
+            {"speaker": speaker, "style": style, "pitch": pitch, "speed": speed}, voice
+        )
+        values = direct(voice, sentence, request, joined=False).feeds
         for quantizer in quantizers.values():
             values |= quantizer.observe({"mel": values.get("frames", np.zeros(0)), **values})
     return {stem: quantizer.quantized() for stem, quantizer in quantizers.items()}

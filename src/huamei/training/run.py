@@ -10,7 +10,8 @@ logs/, voice/                    TensorBoard's events, and the result
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ from safetensors.torch import save
 from torch import Tensor
 
 from huamei.audio.files import atomic_path
-from huamei.errors import FileError, TrainingError
+from huamei.errors import FileError, TrainingError, VoiceError
 from huamei.models.families import save_network
 from huamei.models.interface import Network
 from huamei.training.config import TrainingConfig, explain
@@ -109,7 +110,11 @@ class Run:
         record = self.record()
         if record is None or record.billing is None:
             raise TrainingError(f"{self.folder} is not a training run; make one with huamei train")
-        return Source(self.folder, record.billing)
+        billing = record.billing
+        with suppress(VoiceError):  # what the user wrote in an earlier export is theirs to keep
+            kept = Source.of_voice(self.voice).billing
+            billing = replace(billing, name=kept.name, licence=kept.licence, card=kept.card)
+        return Source(self.folder, billing)
 
     def checkpoint(self) -> tuple[Position, dict[str, Tensor]]:
         path = self.folder / _CHECKPOINT
