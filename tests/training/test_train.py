@@ -224,3 +224,18 @@ def test_bad_arguments_exit_2_and_leave_the_folder_free(
 def test_a_config_that_does_not_fit_the_start_is_refused(prepared, tiny, tmp_path):
     with pytest.raises(TrainingError, match="do not fit the starting weights"):
         train(prepared.path, tmp_path, config=tiny())
+
+
+def test_many_passes_over_a_small_corpus_are_blended_with_the_start(
+    finished, prepared, tiny, tmp_path
+):
+    frames = sum(clip.frames for clip in prepared.clips if clip.split == "train")
+    config = tiny(rehearsal=0, small_corpus={"passes": 400 / frames})  # one step's worth
+    train(prepared.path, tmp_path, config=config, start=str(finished.voice), budget=Budget(steps=6))
+    start, kept = (
+        load_file(v / "acoustic.safetensors") for v in (finished.voice, tmp_path / "voice")
+    )
+    learned = Run(tmp_path).checkpoint()[1]
+    for key, share in (("decoder.head.weight", 6**-0.2), ("cast.speaker.weight", 1)):
+        expected = start[key].float().lerp(learned[f"acoustic/weights/{key}"], share)
+        torch.testing.assert_close(kept[key], expected.half(), rtol=2e-3, atol=1e-4)

@@ -16,10 +16,18 @@ from huamei.models.interface import Network, Schema
 from huamei.text.units import LANGUAGES
 from huamei.training import card, casting
 from huamei.training.batches import Example, examples_of
-from huamei.training.config import HALVES, Budget, SmallCorpus, named_config, read_config
+from huamei.training.config import (
+    HALVES,
+    Budget,
+    SmallCorpus,
+    TrainingConfig,
+    named_config,
+    read_config,
+)
 from huamei.training.export import check_pairing, write_voice
 from huamei.training.loop import Loop
 from huamei.training.rehearsal import rehearse
+from huamei.training.restraint import Restraint
 from huamei.training.run import Record, Run, open_source
 from huamei.training.source import Billing, Source
 from huamei.training.team import assemble
@@ -67,9 +75,9 @@ def train(
         examples = examples_of(prepared, "train", schema, settings)
         examples += _rehearsal(run, prepared, networks, settings.rehearsal)
         trainer = Trainer(networks, examples, settings, record.adapted, team)
-        loop = Loop(
-            run, trainer, examples_of(prepared, "validation", schema, settings), settings, team
-        )
+        held_out = examples_of(prepared, "validation", schema, settings)
+        restraint = _restraint(run, prepared, settings, team.size)
+        loop = Loop(run, trainer, held_out, settings, team, restraint)
         if team.leads and record.frozen:
             report(f"Frozen: {', '.join(record.frozen)}.")
         if team.leads and loop.position.step:
@@ -146,6 +154,20 @@ def _is_small(data: Prepared, source: Source, small: SmallCorpus) -> bool:
     """A language that is new to the voice has to be learned, however little there is of it."""
     seconds = sum(casting.seconds_spoken(data).values(), Counter[str]())
     return seconds.total() < 60 * small.minutes and seconds.keys() <= {*source.billing.languages}
+
+
+def _restraint(
+    run: Run, data: Prepared, config: TrainingConfig, processes: int
+) -> Restraint | None:
+    small = config.small_corpus
+    if small.passes is None or not run.start.exists():
+        return None
+    start = Source.of_voice(run.start)
+    if not _is_small(data, start, small):
+        return None
+    frames = sum(clip.frames for clip in data.clips if clip.split == "train" and not clip.augmented)
+    frames_a_step = config.batch_frames * config.accumulate * processes * (1 - config.rehearsal)
+    return Restraint(start.network("acoustic"), small.passes * frames / frames_a_step)
 
 
 def _billing(

@@ -56,10 +56,11 @@ class SpecAugment(Config):
 
 
 class SmallCorpus(Config):
-    """Parts that a few recordings would only over-fit. They are frozen unless --freeze is given."""
+    """Guards against over-fitting, when a trained voice is adapted to a few recordings."""
 
     minutes: float = Field(default=60, ge=0)  # a corpus is small below this
-    freeze: tuple[str, ...] = ()
+    freeze: tuple[str, ...] = ()  # unless --freeze is given
+    passes: PositiveFloat | None = 15  # over the corpus, beyond which restraint.py steps in
 
 
 class Budget(Config):

@@ -14,6 +14,7 @@ from huamei.models.interface import Crop, VocoderModel
 from huamei.training.batches import Example, collate
 from huamei.training.config import TrainingConfig
 from huamei.training.monitor import Monitor
+from huamei.training.restraint import Restraint
 from huamei.training.run import Run
 from huamei.training.source import Source
 from huamei.training.team import Team
@@ -28,9 +29,10 @@ class Loop:
         held_out: Sequence[Example],
         config: TrainingConfig,
         team: Team,
+        restraint: Restraint | None,
     ) -> None:
         self._run, self._trainer, self._held_out = run, trainer, held_out
-        self._config, self._team = config, team
+        self._config, self._team, self._restraint = config, team, restraint
         self.position, state = run.checkpoint()
         if state:
             trainer.restore(state)
@@ -123,6 +125,9 @@ class Loop:
         if self.stopped_early:
             best = Source(self._run.best, self._run.source().billing)
             networks = {half: best.network(half) for half in networks}
+        elif self._restraint:
+            acoustic = self._restraint.applied(networks["acoustic"], self.position.step)
+            networks = {**networks, "acoustic": acoustic}
         self._run.write_networks(networks)
 
 
