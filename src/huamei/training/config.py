@@ -145,7 +145,7 @@ def _entries(path: Path) -> dict[str, object]:
         if path.stat().st_size > _LARGEST_FILE:
             raise TrainingError(f"{path} is too large for a config: over {_LARGEST_FILE} bytes")
         with path.open("rb") as file:
-            entries = yaml.safe_load(file) or {}
+            entries = yaml.safe_load(file)
     except (OSError, yaml.YAMLError) as error:
         raise TrainingError(f"cannot read the config {path}: {error}") from error
     if not isinstance(entries, dict):
