@@ -14,10 +14,10 @@ import sys
 import threading
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
-from huamei.errors import HuameiError, SkippedTextWarning
+from huamei.errors import HuameiError, SkippedTextWarning, needs_extra
 
 COMMANDS = {
     "say": "speak text into a file, a pipe or the loudspeaker",
@@ -31,6 +31,14 @@ COMMANDS = {
     "evaluate": "judge a voice: error rate, predicted quality, likeness and speed",
     "listen": "run a blind listening test, or sum up its ratings",
 }
+_EXTRAS = {  # that a command cannot run without
+    "prepare": "train",
+    "train": "train",
+    "export": "train",
+    "evaluate": "evaluate",
+    "listen": "evaluate",
+    "serve": "serve",
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -40,8 +48,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="huamei-escape")
     try:
         with _plain_warnings(), _unwind_on_signals():
-            args = _parse(sys.argv[1:] if argv is None else list(argv))
-            status = args.run(args)
+            argv = sys.argv[1:] if argv is None else list(argv)
+            extra = _EXTRAS.get(argv[0]) if argv else None
+            with needs_extra(extra, f"`huamei {argv[0]}`") if extra else nullcontext():
+                args = _parse(argv)
+                status = args.run(args)
             sys.stdout.flush()
             return status or 0
     except HuameiError as error:

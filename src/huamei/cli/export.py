@@ -2,8 +2,6 @@
 
 import argparse
 
-from huamei.errors import needs_extra
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
@@ -14,8 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    with needs_extra("train", "Exporting"):
-        from huamei.training.commands import export
+    from huamei.training.commands import export
 
     export(args.source, args.output, vocoder=args.vocoder, int8=not args.no_int8)
     print(f"Wrote {args.output}.")

@@ -5,7 +5,7 @@ import math
 import os
 
 from huamei.cli import tell
-from huamei.errors import OptionError, needs_extra
+from huamei.errors import OptionError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,9 +34,8 @@ def run(args: argparse.Namespace) -> None:
     for name in ("minutes", "steps"):
         if (value := getattr(args, name)) is not None and not 0 < value < math.inf:
             raise OptionError(f"--{name} must be more than 0, not {value}")
-    with needs_extra("train", "Training"):
-        from huamei.training.commands import train
-        from huamei.training.config import Budget
+    from huamei.training.commands import train
+    from huamei.training.config import Budget
 
     leads = os.environ.get("RANK", "0") == "0"
     if leads:
