@@ -4,7 +4,7 @@ import argparse
 import os
 
 from huamei.cli import tell
-from huamei.errors import OptionError, needs_extra
+from huamei.errors import OptionError
 from huamei.server.settings import RATE_WITH_KEYS, STREAMS_PER_THREAD, Settings
 
 
@@ -52,6 +52,6 @@ def run(args: argparse.Namespace) -> None:
         watermark=not args.no_watermark,
         **{name: value for name in names if (value := getattr(args, name)) is not None},
     )
-    with needs_extra("serve", "Serving"):
-        from huamei.server.supervisor import serve
+    from huamei.server.supervisor import serve
+
     serve(settings, tell)
