@@ -31,6 +31,10 @@ def seconds_spoken(data: Prepared) -> dict[str, Counter[str]]:
     return dict(sorted(seconds.items(), key=lambda entry: -entry[1].total()))
 
 
+def seconds_by_language(data: Prepared) -> Counter[str]:
+    return sum(seconds_spoken(data).values(), Counter[str]())
+
+
 def cast_speakers(data: Prepared, source: Source | None) -> dict[str, Speaker]:
     """Each speaker borrows the rhythm of a language that they did not record."""
     seconds = seconds_spoken(data)

@@ -1,7 +1,6 @@
 """`train` and `export`, from their arguments to a voice folder."""
 
 import shutil
-from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
@@ -152,7 +151,7 @@ def _set_up(run: Run, asked: Record, data: Prepared) -> None:
 
 def _is_small(data: Prepared, source: Source, small: SmallCorpus) -> bool:
     """A language that is new to the voice has to be learned, however little there is of it."""
-    seconds = sum(casting.seconds_spoken(data).values(), Counter[str]())
+    seconds = casting.seconds_by_language(data)
     return seconds.total() < 60 * small.minutes and seconds.keys() <= {*source.billing.languages}
 
 
@@ -189,7 +188,7 @@ def _rehearsal(
 ) -> list[Example]:
     if not share or not run.start.exists():
         return []
-    seconds = sum(casting.seconds_spoken(data).values(), Counter[str]())
+    seconds = casting.seconds_by_language(data)
     known = Source.of_voice(run.start).billing.languages
     scarce = [x for x in LANGUAGES if x in known and seconds[x] < _SELF_SUFFICIENT_SECONDS]
     return rehearse(run.start, scarce, networks["acoustic"].schema, share)
