@@ -38,8 +38,10 @@ class HighPass(_Windowed):
         super().__init__(self._size - 1)
 
     def _apply(self, window: np.ndarray, centre: np.ndarray) -> np.ndarray:
-        sums = _moving_sum(_moving_sum((window * _ONE).astype(np.int64), self._size), self._size)
-        return centre - sums.astype(np.float32) * np.float32(1 / (_ONE * self._size**2))
+        sums = _moving_sum(window * _ONE, self._size, times=2)
+        average = sums.astype(np.float32)
+        average *= np.float32(1 / (_ONE * self._size**2))
+        return np.subtract(centre, average, out=average)
 
 
 class Limiter(_Windowed):
@@ -58,10 +60,14 @@ class Limiter(_Windowed):
         return (centre * gain.astype(np.float32)).clip(-CEILING, CEILING)
 
 
-def _moving_sum(values: np.ndarray, size: int) -> np.ndarray:
-    sums = np.zeros(len(values) + 1, np.int64)
-    np.cumsum(values, out=sums[1:])
-    return sums[size:] - sums[:-size]
+def _moving_sum(values: np.ndarray, size: int, times: int = 1) -> np.ndarray:
+    """In one integer array: fresh ones would cost more in page faults than the sums do."""
+    sums = np.empty(times + len(values), np.int64)
+    sums[:times], sums[times:] = 0, values
+    for _ in range(times):
+        sums.cumsum(out=sums)
+        sums = np.subtract(sums[size:], sums[:-size], out=sums[:-size])
+    return sums
 
 
 def _moving_minimum(values: np.ndarray, size: int) -> np.ndarray:

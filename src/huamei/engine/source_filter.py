@@ -14,6 +14,12 @@ from huamei.engine.graph import Graph, Stream
 from huamei.engine.manifest import Manifest
 
 _NOISE_STEPS = 512  # half frames after which the noise repeats: about three seconds
+_BLOCK = 64  # frames filtered at a time, so that their spectra stay in the processor's cache
+# A look-up costs half of a sine and a cosine, and errs by 67 dB less than the signal.
+_TURNS = np.exp(2j * np.pi * np.arange(4096) / 4096).astype(np.complex64)
+_ROUNDER = np.float32(
+    1.5 * 2**23
+)  # added to a float, it leaves the nearest integer in its low bits
 
 
 class SourceFilter:
@@ -24,7 +30,7 @@ class SourceFilter:
         size = 2 * self._hop
         # NumPy transforms single precision natively only when it also scales; the windows undo it.
         self._analysis = hann(size) * np.float32(size)
-        self._synthesis = hann(size) / np.float32(1.5)
+        self._synthesis = (hann(size) / np.float32(1.5)).reshape(4, -1)
         self._time = np.arange(self._hop, dtype=np.float32)
         self.noise = np.random.RandomState(0).standard_normal(_NOISE_STEPS * self._hop // 2)
         self._noise_spectra = self._spectra(
@@ -35,24 +41,25 @@ class SourceFilter:
         self, mels: Iterable[np.ndarray], log_f0: np.ndarray, voiced: np.ndarray, threads: int
     ) -> Iterator[np.ndarray]:
         stream, oscillator = Stream(self._graph, threads), self._oscillator(log_f0)
-        step = self._hop // 2
         fed = done = 0
-        tail = np.zeros((3, step), np.float32)  # the part of past windows that reaches ahead
+        past = np.zeros((3, 2 * self._hop), np.float32)  # the windows that reach into the next
         for mel in mels:
             part = slice(fed, fed := fed + len(mel))
             last = fed == len(log_f0)
             filters = stream.push(last, mel=mel, log_f0=log_f0[part], voiced=voiced[part])
-            frames = len(filters[0])
+            start, frames = done, len(filters[0])
             pulses = self._pulses(*oscillator[:, done : done + frames + 2, None])
-            pieces = self._filter(pulses, 2 * done, *(f.reshape(2 * frames, -1) for f in filters))
-            quarters = pieces.reshape(-1, 4, step)
-            sound = np.zeros((2 * frames + 3, step), np.float32)
-            sound[:3] = tail
-            for quarter in (3, 2, 1, 0):  # oldest window first, so the sum ignores chunk edges
-                sound[quarter : quarter + 2 * frames] += quarters[:, quarter]
-            tail = sound[-3:]
-            yield sound[0 if done else 2 : -1 if last else -3].ravel()
-            done += frames
+            sound = []
+            for block in _blocks(frames):
+                halves = (x[block].reshape(-1, self._hop + 1) for x in filters)
+                spectrum = self._filter(pulses[block.start * self._hop :], 2 * done, *halves)
+                ending = last and block.stop == frames
+                windows = np.empty((3 + len(spectrum) + 2 * ending, 2 * self._hop), np.float32)
+                windows[:3], windows[3 + len(spectrum) :] = past, 0
+                np.fft.irfft(spectrum, out=windows[3 : 3 + len(spectrum)])
+                sound.append(self._overlap_add(windows)[0 if done else self._hop :])
+                past, done = windows[-3:], start + block.stop
+            yield np.concatenate(sound)
 
     def _oscillator(self, log_f0: np.ndarray) -> np.ndarray:
         """Phase, frequency, slope and harmonic count, (4, frames + 2): one more at each end."""
@@ -89,15 +96,26 @@ class SourceFilter:
     def _filter(
         self, pulses: np.ndarray, first: int, gain: np.ndarray, angle: np.ndarray, hiss: np.ndarray
     ) -> np.ndarray:
-        """Return the windowed sound of each half frame from `first` on: (steps, 2 * hop)."""
+        """Return the spectrum of each half frame from `first` on. `angle` is overwritten."""
+        angle *= np.float32(len(_TURNS) / (2 * np.pi))
+        angle += _ROUNDER
+        turn = _TURNS.take(angle.view(np.int32) & (len(_TURNS) - 1))
+        turn *= gain
         spectrum = self._spectra(pulses, len(gain))
-        turn = np.empty_like(spectrum)
-        np.multiply(np.cos(angle), gain, out=turn.real)
-        np.multiply(np.sin(angle, out=angle), gain, out=turn.imag)
         spectrum *= turn
         noise = self._noise_spectra.take(np.arange(first, first + len(gain)), 0, turn, "wrap")
         noise *= hiss
         spectrum += noise
-        pieces = np.fft.irfft(spectrum)
-        pieces *= self._synthesis
-        return pieces
+        return spectrum
+
+    def _overlap_add(self, windows: np.ndarray) -> np.ndarray:
+        """The samples that four of these windows cover: a quarter of each, latest first."""
+        row, step = windows.strides[0], self._hop // 2
+        shape, strides = (len(windows) - 3, 4, step), (row, row // 4 - row, windows.itemsize)
+        quarters = as_strided(windows[3:], shape, strides)
+        return np.einsum("wqs,qs->ws", quarters, self._synthesis).ravel()
+
+
+def _blocks(frames: int) -> Iterator[slice]:
+    count = -(-frames // _BLOCK)
+    return (slice(frames * i // count, frames * (i + 1) // count) for i in range(count))

@@ -17,7 +17,7 @@ from huamei.text import FrontEnd
 from huamei.text.units import Sentence
 
 # Chunks double, so each takes less time to make than the one before takes to play.
-_FIRST_CHUNKS, _CHUNK = (24, 48, 96, 192), 384  # frames
+_FIRST_CHUNKS, _CHUNK = (24, 48, 96), 192  # frames
 _DEFAULT_THREADS = 4  # more gain little, as a part of the work holds the interpreter's lock
 _MOST_THREADS = 256
 
