@@ -9,6 +9,8 @@ from huamei.audio.encoders import StreamEncoder
 from huamei.audio.files import read_audio
 from huamei.errors import OptionError
 
+FORMATS = ["wav", "mp3", "opus", "plain opus", "flac", "aac"]
+
 
 def encode(format, rate, seconds=2):
     """A 440 Hz tone, fed a tenth of a second at a time."""
@@ -25,7 +27,7 @@ def decode(data):
 
 
 @pytest.mark.parametrize("rate", [8000, 22050, 24000, 31415, 96000])
-@pytest.mark.parametrize("format", ["wav", "mp3", "opus", "flac", "aac"])
+@pytest.mark.parametrize("format", FORMATS, indirect=True)
 def test_two_decoders_read_the_joined_stream(tmp_path, format, rate):
     data = b"".join(encode(format, rate))
     (tmp_path / f"a.{format}").write_bytes(data)
@@ -36,7 +38,7 @@ def test_two_decoders_read_the_joined_stream(tmp_path, format, rate):
         assert np.std(middle) == pytest.approx(0.5 / np.sqrt(2), rel=0.08)
 
 
-@pytest.mark.parametrize("format", ["wav", "mp3", "opus", "flac", "aac"])
+@pytest.mark.parametrize("format", FORMATS, indirect=True)
 def test_sound_comes_out_as_it_goes_in(format):
     samples, rate = decode(b"".join(encode(format, 24000)[:6]))  # after half a second
     assert len(samples) / rate > 0.3

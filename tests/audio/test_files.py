@@ -20,16 +20,18 @@ def sweep(rate, seconds=1.0):
 
 
 @pytest.mark.parametrize("rate", [8000, 22050, 24000, 44100, 96000])
-@pytest.mark.parametrize("ending", ["wav", "flac", "mp3", "opus", "ogg", "m4a", "WAV"])
-def test_a_file_reads_back_in_time_with_what_was_written(tmp_path, ending, rate):
-    path = tmp_path / f"声音.{ending}"
+@pytest.mark.parametrize(
+    "format", ["wav", "flac", "mp3", "opus", "plain opus", "ogg", "m4a", "WAV"], indirect=True
+)
+def test_a_file_reads_back_in_time_with_what_was_written(tmp_path, format, rate):
+    path = tmp_path / f"声音.{format}"
     with AudioWriter(path, rate) as writer:
         for piece in np.array_split(sweep(rate), 7):
             writer.write(piece)
     samples, _ = read_audio(path, rate)
     assert samples.dtype == np.float32
-    assert rate <= len(samples) <= rate + (2048 if ending == "m4a" else 2)
-    assert np.std(samples[:rate] - sweep(rate)) < (2e-5 if ending in ("wav", "flac") else 0.04)
+    assert rate <= len(samples) <= rate + (2048 if format == "m4a" else 2)
+    assert np.std(samples[:rate] - sweep(rate)) < (2e-5 if format in ("wav", "flac") else 0.04)
     assert list(tmp_path.iterdir()) == [path]
 
 
@@ -73,6 +75,12 @@ def test_samples_that_are_not_numbers_are_refused(tmp_path):
         read_audio(tmp_path / "a.wav")
 
 
+def test_opus_needs_no_extra(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "av", None)
+    write_audio(tmp_path / "a.opus", sweep(8000), 8000)
+    assert len(read_audio(tmp_path / "a.opus")[0]) == 8000
+
+
 def test_aac_names_its_extra(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "av", None)
     with pytest.raises(MissingExtraError, match=r"\[aac\]"):
@@ -91,12 +99,14 @@ def test_ctrl_c_keeps_the_old_file(tmp_path, ending):
 
 
 @pytest.mark.parametrize("room", [0.3, 0.99])
-@pytest.mark.parametrize("ending", ["wav", "flac", "mp3", "opus", "aac", "m4a"])
-def test_running_out_of_room_keeps_the_old_file(tmp_path, ending, room):
-    path = tmp_path / f"a.{ending}"
+@pytest.mark.parametrize(
+    "format", ["wav", "flac", "mp3", "opus", "plain opus", "aac", "m4a"], indirect=True
+)
+def test_running_out_of_room_keeps_the_old_file(tmp_path, format, room):
+    path = tmp_path / f"a.{format}"
     write_audio(path, sweep(24000, 2), 24000)
     old, limits = path.read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
-    with pytest.raises(FileError, match=rf"a\.{ending}: File too large"):
+    with pytest.raises(FileError, match=rf"a\.{format}: File too large"):
         try:
             resource.setrlimit(resource.RLIMIT_FSIZE, (int(room * len(old)), limits[1]))
             write_audio(path, sweep(24000, 2), 24000)

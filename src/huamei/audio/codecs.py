@@ -5,6 +5,8 @@ The settings favour speed, since a codec's defaults can cost more than synthesis
 
 import os
 import struct
+from collections.abc import Callable
+from contextlib import suppress
 from typing import IO, Any, Protocol
 
 import numpy as np
@@ -14,6 +16,8 @@ from huamei.errors import FileError, needs_extra
 _UNKNOWN_SIZE = 0xFFFFFFFF
 _SET_OGG_PAGE_LATENCY_MS = 0x1302  # sndfile.h
 _LAME_DELAY = 576  # samples of silence that the encoder puts first
+_OPUS_KILOBITS = 64  # below this, Opus takes three times as long
+_OGG_PAGE_MS = 50  # of a stream; by default a page is sent only when it holds a second of sound
 
 
 def to_pcm(samples: np.ndarray) -> np.ndarray:
@@ -22,7 +26,6 @@ def to_pcm(samples: np.ndarray) -> np.ndarray:
 
 
 class Codec(Protocol):
-    def __init__(self, file: IO[bytes], format: str, rate: int) -> None: ...
     def write(self, samples: np.ndarray) -> None: ...
     def close(self) -> None: ...
 
@@ -82,15 +85,14 @@ class _Sndfile:
         import soundfile
 
         self._file, self._lossless = file, format == "flac"
-        # The level is a place between 256 and 6 kb/s. Below 64, Opus takes three times as long.
-        opus = {"format": "OGG", "subtype": "OPUS", "compression_level": (256 - 64) / (256 - 6)}
+        level = (256 - _OPUS_KILOBITS) / (256 - 6)  # a place between 256 and 6 kb/s
+        opus = {"format": "OGG", "subtype": "OPUS", "compression_level": level}
         settings = {"format": "FLAC", "subtype": "PCM_16"} if self._lossless else opus
         # A descriptor spares the Python callbacks, in which Ctrl-C would be lost.
         target = file.fileno() if file.seekable() else _AppendOnly(file)
         self._sound = soundfile.SoundFile(target, "w", rate, 1, closefd=False, **settings)
         if not (self._lossless or file.seekable()):
-            # By default a page is sent only when it holds a second of sound.
-            latency = soundfile._ffi.new("double*", 50.0)
+            latency = soundfile._ffi.new("double*", _OGG_PAGE_MS)
             soundfile._snd.sf_command(self._sound._file, _SET_OGG_PAGE_LATENCY_MS, latency, 8)
 
     def write(self, samples: np.ndarray) -> None:
@@ -161,19 +163,23 @@ class _Mp3:
         )
 
 
-class _Aac:
-    """AAC in ADTS frames, or in an MP4 file."""
+class _Ffmpeg:
+    """AAC in ADTS frames or in an MP4 file, and Ogg Opus."""
 
     def __init__(self, file: IO[bytes], format: str, rate: int) -> None:
         with needs_extra("aac", "AAC audio"):
             import av
 
-        container = "ipod" if format == "m4a" else "adts"
-        self._container = av.open(file, "w", container, options={"flush_packets": "1"})
-        self._stream: Any = self._container.add_stream(
-            "aac", rate, {"aac_coder": "fast"}, layout="mono"
-        )
-        self._stream.bit_rate = min(96000, 4 * rate)
+        options = {"flush_packets": "1"}
+        if format == "opus":
+            container, codec, bits, tuning = "ogg", "libopus", 1000 * _OPUS_KILOBITS, {}
+            options |= {} if file.seekable() else {"page_duration": str(1000 * _OGG_PAGE_MS)}
+        else:
+            container, codec = "ipod" if format == "m4a" else "adts", "aac"
+            bits, tuning = min(96000, 4 * rate), {"aac_coder": "fast"}
+        self._container = av.open(file, "w", container, options=options)
+        self._stream: Any = self._container.add_stream(codec, rate, tuning, layout="mono")
+        self._stream.bit_rate = bits
         self._rate, self._count = rate, 0
 
     def write(self, samples: np.ndarray) -> None:
@@ -189,12 +195,22 @@ class _Aac:
         self._container.close()
 
 
-CODECS: dict[str, type[Codec]] = {
+def _opus(file: IO[bytes], format: str, rate: int) -> Codec:
+    """PyAV is optional, but its build of libopus is four times as fast as soundfile's."""
+    with suppress(ImportError):
+        import av
+
+        if "libopus" in av.codecs_available:
+            return _Ffmpeg(file, format, rate)
+    return _Sndfile(file, format, rate)
+
+
+CODECS: dict[str, Callable[[IO[bytes], str, int], Codec]] = {
     "wav": _Pcm,
     "pcm": _Pcm,
     "flac": _Sndfile,
     "mp3": _Mp3,
-    "opus": _Sndfile,
-    "aac": _Aac,
-    "m4a": _Aac,
+    "opus": _opus,
+    "aac": _Ffmpeg,
+    "m4a": _Ffmpeg,
 }
