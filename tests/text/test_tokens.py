@@ -101,3 +101,19 @@ def test_every_common_character_can_be_said_or_is_reported(lang):
 def test_a_reading_that_is_none_is_named():
     with pytest.raises(TextError, match="'xq1' is not pinyin"):
         tokenize([unit("xq1")])
+
+
+@pytest.mark.parametrize(
+    ("text", "ending"),
+    [
+        ("Did you find it?", "?"),
+        ("Where did you find it?", "!"),
+        ("And who's there?", "!"),
+        ("When you go, will you call?", "?"),
+        ("What?", "?"),
+        ("However did it end?", "?"),
+        ("What a day.", "."),
+    ],
+)
+def test_an_english_question_that_falls_ends_as_an_exclamation(text, ending):
+    assert tokenize(FrontEnd().transcript(text, "en").units)[-1].phone == ending

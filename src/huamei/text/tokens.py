@@ -21,6 +21,11 @@ _JYUTPING = re.compile(
     r"(ng|gw|kw|[bpmfdtnlgkhwzcsj])??((aa|oe|eo|yu|[aeiou])(ng|[iumnptk])?|m|ng)([1-6])"
 )
 _ZERO_ONSET = re.compile(r"^(yu|yi?|wu?)")
+_OPEN_QUESTION = re.compile(
+    r"((and|but|so|then|well|at|by|for|from|in|on|to|with) )*"
+    r"(how|what|when|where|which|who|whom|whose|why)(['’]\w+)? [a-z]",
+    re.IGNORECASE,
+)
 _RESPELT = {"yu": "v", "yi": "i", "y": "i", "wu": "u", "w": "u"}
 
 Sounds = tuple[tuple[str, int], ...]  # (phone, tone id)
@@ -99,5 +104,17 @@ def tokenize(units: Sequence[Unit], breaths: bool = True) -> list[Token]:
             tokens[-1] = Token(*tokens[-1][:2], SYLLABLE_END if joined else WORD_END, index)
         if index < len(units) - 1 and (unit.mark or (breaths and unit.boundary >= PHRASE)):
             tokens.append(Token(unit.mark or "_", 0, INSIDE, -1))
-    tokens.append(Token((units[-1].mark if units else "") or ".", 0, INSIDE, -1))
+    tokens.append(Token(_ending(units), 0, INSIDE, -1))
     return tokens
+
+
+def _ending(units: Sequence[Unit]) -> str:
+    """English questions that ask who, what or why start high and fall, as exclamations do.
+
+    A model hears only the last few words, so the token has to tell the two kinds apart.
+    """
+    mark = (units[-1].mark if units else "") or "."
+    if mark != "?":
+        return mark
+    first = max((at + 1 for at, unit in enumerate(units[:-1]) if unit.mark), default=0)
+    return "!" if _OPEN_QUESTION.match(" ".join(unit.text for unit in units[first:])) else mark
