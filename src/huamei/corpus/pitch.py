@@ -22,6 +22,7 @@ _VOICING, _SILENCE = 0.41, 0.03  # the least correlation, and the least share of
 _LOW_COST, _JUMP_COST = 0.01, 0.35  # for each octave
 _SWITCH_COST = 0.14  # between voiced and unvoiced
 _HISS_COST = 0.7  # of having all the power above the low band
+_VOWEL_BONUS = 0.25  # less correlation voices a frame that is loud and low, as creaky vowels are
 _JUMP, _FAR = 0.35, 0.6  # octaves: from one frame to the next, and from the surroundings
 _CREAK = 1.05  # octaves below the median, where every second pulse was taken for a period
 _SHORTEST, _BRIEF, _SURROUNDINGS = 3, 12, 60  # frames
@@ -92,11 +93,14 @@ def _candidates(samples: np.ndarray, settings: MelSettings) -> tuple[np.ndarray,
         peak[part] = np.abs(block[:, _WINDOW // 3 : -_WINDOW // 3]).max(1)
         _peaks(_correlation(block) / _window_correlation(), octave[part], strength[part])
     # Hiss above the low band counts against a frame, or hum would voice the fricatives.
-    share = _power(low, centres, _RATE) / _power(samples, np.arange(frames) * hop, settings.rate)
-    strength -= (1 - share.clip(max=1))[:, None] * _HISS_COST
+    power = _power(samples, np.arange(frames) * hop, settings.rate)
+    strength -= (1 - (_power(low, centres, _RATE) / power).clip(max=1))[:, None] * _HISS_COST
     # A high quantile stands for the recording's peak, which one click would set.
     level = peak / (1.3 * np.quantile(peak, 0.98) + 1e-9)
     strength[:, 0] = _VOICING + (2 - level * (1 + _VOICING) / _SILENCE).clip(0)
+    lower = _power(resample(low, _RATE, _RATE // 2), centres // 2, _RATE // 2)
+    loud = np.interp(lower / np.quantile(lower, 0.95), [0.01, 0.09], [0, 1])
+    strength[:, 0] -= _VOWEL_BONUS * loud * np.interp(lower / power, [0.5, 0.8], [0, 1])
     return octave, strength
 
 
