@@ -184,7 +184,7 @@ def test_the_critic_ignores_padding_and_learns_to_tell_a_smooth_mel():
     critic, real = MelCritic(MelCriticConfig(width=8), network("tacotron2")), padded(clip()).mel
     smooth = torch.full_like(real, -5, requires_grad=True)
     losses, first = critic.losses(smooth, real)
-    torch.testing.assert_close(critic.losses(smooth[:, :50], clip().mel), (losses, first))
+    torch.testing.assert_close(critic.losses(smooth * (real != 0), real), (losses, first))
     (gradient,) = torch.autograd.grad(losses["adversarial"], smooth)
     assert gradient[:, :50].any(-1).all() and not gradient[:, 50:].any()
     optimiser = torch.optim.Adam(critic.parameters(), 0.01)

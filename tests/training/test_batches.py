@@ -30,7 +30,7 @@ def batch(prepared):
         symbols=prepared.symbols, speakers=names, prosodies=names, styles=("", "calm", "lively")
     )
     examples = batches.examples_of(prepared, "train", schema, read_config("default"))
-    return batches.collate(examples[:4], torch.device("cpu"))
+    return batches.collate(examples[:4])
 
 
 def test_crops_keep_mel_and_samples_together_and_off_the_padding(batch):

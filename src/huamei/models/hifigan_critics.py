@@ -26,20 +26,31 @@ _SCALE_LAYERS = (  # kernel, stride, groups
 )
 
 
+class Periods(nn.ModuleList):
+    """Five judges, who each hear every nth sample."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__(_period_layers(width) for _ in _PERIODS)
+
+    def forward(self, samples: Tensor) -> list[Verdict]:
+        verdicts = []
+        for period, layers in zip(_PERIODS, self, strict=True):
+            folded = functional.pad(samples[:, None], (0, -samples.shape[1] % period), "reflect")
+            verdicts.append(judge(cast(nn.ModuleList, layers), folded.unflatten(2, (-1, period))))
+        return verdicts
+
+
 class WaveformCritic(Critic):
-    """Five judges hear every nth sample, and three hear the sound at falling rates."""
+    """The period judges, and three that hear the sound at falling rates."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.periods = nn.ModuleList(_period_layers(width) for _ in _PERIODS)
+        self.periods = Periods(width)
         norms = (spectral_norm, weight_norm, weight_norm)
         self.scales = nn.ModuleList(_scale_layers(width, norm) for norm in norms)
 
     def forward(self, samples: Tensor) -> list[Verdict]:
-        x, verdicts = samples[:, None], []
-        for period, layers in zip(_PERIODS, self.periods, strict=True):
-            folded = functional.pad(x, (0, -x.shape[2] % period), "reflect")
-            verdicts.append(judge(cast(nn.ModuleList, layers), folded.unflatten(2, (-1, period))))
+        x, verdicts = samples[:, None], self.periods(samples)
         for layers in self.scales:
             verdicts.append(judge(cast(nn.ModuleList, layers), x))
             x = functional.avg_pool1d(x, 4, 2, 2)

@@ -46,6 +46,9 @@ class Batch(NamedTuple):
     prosody: Tensor  # (batch,)
     style: Tensor  # (batch,)
 
+    def to(self, device: torch.device) -> "Batch":
+        return Batch(*(tensor.to(device, non_blocking=True) for tensor in self))
+
     @property
     def token_mask(self) -> Tensor:
         return self.durations > 0
@@ -105,6 +108,7 @@ class Network(nn.Module, ABC):
 
     kind: ClassVar[str]  # how the engine runs its graphs
     rows: ClassVar[dict[str, str]] = {}  # state key -> the Schema field that names its rows
+    replayable: ClassVar[bool] = True  # its work depends only on a batch's shape: see replay.py
     mel_mean: Tensor
     mel_deviation: Tensor
 

@@ -53,9 +53,11 @@ class MelCritic(Critic):
         ]
 
     def losses(self, made: Tensor, real: Tensor) -> tuple[Losses, Tensor]:
-        """The clips are laid end to end without their padding, which is where `real` is zero."""
-        present = (real != 0).any(-1)
-        return super().losses(made[present][None], real[present][None])
+        """Each clip starts again in place of its padding, which is where `real` is zero."""
+        lengths = (real != 0).any(-1).sum(1, keepdim=True)
+        frames = torch.arange(real.shape[1], device=real.device) % lengths
+        index = frames[..., None].expand_as(real)
+        return super().losses(made.gather(1, index), real.gather(1, index))
 
 
 class JudgedConfig(Config):

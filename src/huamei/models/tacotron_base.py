@@ -69,6 +69,7 @@ class TacotronBase(JudgedModel):
 
     kind = "autoregressive"
     rows = embedding.ROWS
+    replayable = False  # its schedules change the steps
     config: TacotronBaseConfig
     tokens: nn.Module
     encoder: nn.Module

@@ -8,17 +8,14 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 
 from huamei.corpus.prepared import Clip, Features, Prepared
 from huamei.errors import TrainingError
 from huamei.models.interface import Batch, Crop, Schema
 from huamei.training.config import SpecAugment, TrainingConfig
 
-_BUCKET_CLIPS, _BUCKET_SPREAD = (
-    12,
-    1.1,
-)  # a bucket closes with this many clips and this length ratio
+_BUCKET_CLIPS, _BUCKET_SPREAD = 12, 1.1  # a bucket closes with so many clips and this length ratio
+_GRID, _FRAMES_A_TOKEN = 32, 4  # a GPU's batches are padded by these, so that shapes recur
 _VALIDATION_CLIPS = 48
 
 
@@ -100,14 +97,23 @@ def validation_batches(examples: Sequence[Example], batch_frames: int) -> Iterat
         ordered = ordered[size:]
 
 
-def collate(examples: Sequence[Example], device: torch.device) -> Batch:
-    columns = zip(*(example.load() for example in examples), strict=True)
-    padded = {
-        name: pad_sequence([torch.tensor(x) for x in column], batch_first=True).to(device)
-        for name, column in zip(Features._fields, columns, strict=True)
-    }
-    padded["voiced"] = padded["voiced"].float()
-    speaker, prosody, style = torch.tensor([e.cast for e in examples], device=device).unbind(1)
+def collate(examples: Sequence[Example], for_gpu: bool = False) -> Batch:
+    """`for_gpu` pads it to one of a few shapes, in memory that a GPU copies quickly."""
+    clips = [example.load() for example in examples]
+    frames, tokens = max(len(c.mel) for c in clips), max(len(c.tokens) for c in clips)
+    if for_gpu:
+        frames += -frames % _GRID
+        tokens = max(frames // _FRAMES_A_TOKEN, tokens + -tokens % _GRID)
+    hop = len(clips[0].samples) // len(clips[0].mel)
+    lengths = {"tokens": tokens, "durations": tokens, "samples": frames * hop}
+    padded = {}
+    for name, column in zip(Features._fields, zip(*clips, strict=True), strict=True):
+        shape = len(column), lengths.get(name, frames), *column[0].shape[1:]
+        kind = torch.long if column[0].dtype.kind == "i" else torch.float32
+        padded[name] = torch.empty(shape, dtype=kind, pin_memory=for_gpu)
+        for row, values in zip(padded[name].numpy(), column, strict=True):
+            row[: len(values)], row[len(values) :] = values, 0
+    speaker, prosody, style = map(torch.tensor, zip(*(e.cast for e in examples), strict=True))
     return Batch(**padded, mel_input=padded["mel"], speaker=speaker, prosody=prosody, style=style)
 
 
@@ -137,6 +143,6 @@ def crops(batch: Batch, predicted: Tensor | None, share: float, count: int, fram
     mel = batch.mel_input[rows, index]
     if predicted is not None:
         chosen = torch.rand(count, 1, 1, device=device) < share
-        mel = torch.where(chosen, predicted.detach()[rows, index], mel)
+        mel = torch.where(chosen, predicted[rows, index], mel)
     samples = batch.samples.unflatten(1, (batch.mel.shape[1], -1))[rows, index].flatten(1)
     return Crop(mel, batch.log_f0[rows, index], batch.voiced[rows, index], samples)

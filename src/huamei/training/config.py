@@ -42,9 +42,7 @@ class VocoderOptimiser(Optimiser):
 
 
 class CriticOptimiser(VocoderOptimiser):
-    start: float = Field(
-        default=0.0, ge=0, le=1
-    )  # share of the budget spent before critics join in
+    start: float = Field(0.0, ge=0, le=1)  # share of the budget spent before critics join in
 
 
 class SpecAugment(Config):
@@ -86,14 +84,11 @@ class TrainingConfig(Config):
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
     seed: NonNegativeInt = 0
 
-    balance: float = Field(
-        default=0.4, ge=0, le=1
-    )  # 0 draws every clip alike, 1 every corpus alike
+    balance: float = Field(0.4, ge=0, le=1)  # 0 draws every clip alike, 1 every corpus alike
     corpus_weights: dict[str, PositiveFloat] = Field(default_factory=dict)
     predicted_mels: float = Field(default=0.5, ge=0, le=1)  # share of the vocoder's crops
-    rehearsal: float = Field(
-        default=0.25, ge=0, lt=1
-    )  # share of clips spoken by the starting voice
+    joint: float = Field(default=0, ge=0, le=1)  # of those crops' gradient, reaches the mel's maker
+    rehearsal: float = Field(0.25, ge=0, lt=1)  # share of clips spoken by the starting voice
     small_corpus: SmallCorpus = SmallCorpus()
     spec_augment: SpecAugment | None = None
 

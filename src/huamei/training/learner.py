@@ -31,10 +31,6 @@ class Learner:
         ]
         self._optimiser = torch.optim.AdamW(settings, 0, config.betas, weight_decay=0, fused=True)
 
-    def backward(self, loss: Tensor, keep_graph: bool = False) -> None:
-        if self.parameters:
-            loss.backward(inputs=self.parameters, retain_graph=keep_graph)
-
     def clip(self) -> Tensor:
         """Average the gradients over the processes, clip them, and return their former norm."""
         learning = [p for p in self.parameters if p.grad is not None]
@@ -46,7 +42,7 @@ class Learner:
         for group in self._optimiser.param_groups:
             group["lr"] = group["peak"] * rate_factor
         self._optimiser.step()
-        self._optimiser.zero_grad()
+        self._optimiser.zero_grad(set_to_none=False)  # a replayed step adds to the same tensors
 
     def state(self) -> dict[str, Tensor]:
         state = {f"weights/{key}": value for key, value in self.module.state_dict().items()}

@@ -102,7 +102,7 @@ class Loop:
     def _illustrate(self, monitor: Monitor) -> None:
         """One held-out clip, from the acoustic model's mel if one is being trained."""
         step, networks = self.position.step, self._trainer.networks
-        clip = collate(self._held_out[:1], self._team.device)
+        clip = collate(self._held_out[:1]).to(self._team.device)
         mel, rate = clip.mel, next(iter(networks.values())).schema.audio.rate
         if "acoustic" in networks:
             outcome = networks["acoustic"](clip, min(self.progress, 1))

@@ -3,8 +3,8 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -13,7 +13,9 @@ from huamei.models.interface import Batch, Network, Outcome, VocoderModel
 from huamei.training import batches
 from huamei.training.batches import Example
 from huamei.training.config import TrainingConfig
+from huamei.training.feed import Feed
 from huamei.training.learner import Learner, under
+from huamei.training.replay import Figures, Replay
 from huamei.training.team import Team
 
 _LAST_RATE = 0.02  # share of the peak
@@ -35,7 +37,9 @@ class Trainer:
         """`adapted` names the halves that start from trained weights."""
         self._rates = dict.fromkeys(adapted, config.adaptation_rate)
         self.networks, self._config, self._team = networks, config, team
-        self._sampler = batches.Sampler(examples, config.batch_frames)
+        self._feed = Feed(examples, config, team)
+        replayable = team.device.type == "cuda" and all(x.replayable for x in networks.values())
+        self._replay = Replay(team.device) if replayable else None
         self._learners: dict[str, Learner] = {}
         self._critics: dict[str, Critic] = {}
         for half, network in networks.items():
@@ -47,21 +51,21 @@ class Trainer:
         self._half = wanted == "bfloat16" or (wanted == "auto" and _has_bfloat16(team.device))
 
     def step(self, step: int, progress: float) -> dict[str, float]:
-        """All its randomness comes from `step`, so a resumed run sees what it would have seen."""
         config = self._config
-        generator = np.random.default_rng([config.seed, step, self._team.rank])
-        torch.manual_seed(generator.integers(1 << 62))
-        figures: dict[str, float] = defaultdict(float)
-        for _ in range(config.accumulate):
-            batch = batches.collate(self._sampler.draw(generator), self._team.device)
+        seed, drawn = self._feed.take(step)
+        torch.manual_seed(seed)
+        self._set_modes(learning=True)
+        judged = progress >= config.critic_optimiser.start
+        work = partial(self._gradients, progress=progress, judged=judged)
+        passes = []
+        for batch in drawn:
             if config.spec_augment:
                 batch = batches.augment(batch, config.spec_augment)
-            for half, outcome in self.outcomes(batch, progress):
-                self._backward(half, outcome, progress)
-                for name, value in (outcome.losses | outcome.figures).items():
-                    figures[f"{half}/{name}"] += value.item() / config.accumulate
-        for name, learner in self._learners.items():
-            figures[f"{name}/gradient"] = learner.clip().item()
+            passes.append(self._replay.run(work, batch, judged) if self._replay else work(batch))
+        means = torch.stack([torch.stack([*x.values()]) for x in passes]).mean(0)
+        norms = {f"{name}/gradient": learner.clip() for name, learner in self._learners.items()}
+        values = [*means.tolist(), *(norm.item() for norm in norms.values())]
+        figures = dict(zip([*passes[0], *norms], values, strict=True))
         broken = [name for name, value in figures.items() if not math.isfinite(value)]
         if self._team.largest(len(broken))[0]:
             raise NotFinite(", ".join(broken) or "a loss of another process")
@@ -75,31 +79,17 @@ class Trainer:
     def validate(self, examples: Sequence[Example], progress: float) -> dict[str, float]:
         """Mean losses on fixed clips and crops, with their sum as `total`."""
         torch.manual_seed(self._config.seed)
+        self._set_modes(learning=False)
         sums: dict[str, float] = defaultdict(float)
         count = 0
         for group in batches.validation_batches(examples, self._config.batch_frames):
             count += len(group)
-            for half, outcome in self.outcomes(batches.collate(group, self._team.device), progress):
+            batch = batches.collate(group).to(self._team.device)
+            for half, outcome in self._outcomes(batch, progress):
                 for name, value in (outcome.losses | outcome.figures).items():
                     sums[f"{half}/{name}"] += value.item() * len(group)
                 sums["total"] += sum(loss.item() for loss in outcome.losses.values()) * len(group)
         return {name: value / count for name, value in sums.items()}
-
-    def outcomes(self, batch: Batch, progress: float) -> Iterator[tuple[str, Outcome]]:
-        """Run the acoustic model, then the vocoder; in training mode if gradients are on."""
-        config, predicted = self._config, None
-        for half, network in self.networks.items():
-            learning = torch.is_grad_enabled() and bool(self._learners[half].parameters)
-            if network.training != learning:
-                network.train(learning)
-            with self._autocast():
-                if isinstance(network, VocoderModel):
-                    share, count = config.predicted_mels, config.crops
-                    outcome = network(batches.crops(batch, predicted, share, count, network.crop))
-                else:
-                    outcome = network(batch, progress)
-                    predicted = outcome.made
-            yield half, outcome
 
     def state(self) -> dict[str, Tensor]:
         return {
@@ -112,16 +102,44 @@ class Trainer:
         for name, learner in self._learners.items():
             learner.restore(under(name, state))
 
-    def _backward(self, half: str, outcome: Outcome, progress: float) -> None:
-        share = 1 / self._config.accumulate
-        if half in self._critics and progress >= self._config.critic_optimiser.start:
-            assert outcome.made is not None and outcome.target is not None
+    def _set_modes(self, learning: bool) -> None:
+        for half, network in self.networks.items():
+            if network.training != (wanted := learning and bool(self._learners[half].parameters)):
+                network.train(wanted)
+
+    def _outcomes(self, batch: Batch, progress: float) -> Iterator[tuple[str, Outcome]]:
+        """Run the acoustic model, then the vocoder."""
+        config, predicted = self._config, None
+        for half, network in self.networks.items():
             with self._autocast():
-                losses, own = self._critics[half].losses(outcome.made, outcome.target)
-            self._learners[f"{half}_critic"].backward(own * share, keep_graph=True)
-            outcome.losses |= losses
-            outcome.figures["critic"] = own
-        self._learners[half].backward(torch.stack([*outcome.losses.values()]).sum() * share)
+                if isinstance(network, VocoderModel):
+                    share, count = config.predicted_mels, config.crops
+                    outcome = network(batches.crops(batch, predicted, share, count, network.crop))
+                else:
+                    outcome = network(batch, progress)
+                    predicted = outcome.made.detach()
+                    if config.joint:  # the same values, with a share of their gradient
+                        predicted = predicted.lerp(outcome.made, config.joint)
+            yield half, outcome
+
+    def _gradients(self, batch: Batch, progress: float, judged: bool) -> Figures:
+        """Add one batch's gradients, and return its losses and other figures."""
+        share, losses, figures = 1 / self._config.accumulate, [], {}
+        for half, outcome in self._outcomes(batch, progress):
+            if judged and half in self._critics:
+                assert outcome.made is not None and outcome.target is not None
+                with self._autocast():
+                    added, own = self._critics[half].losses(outcome.made, outcome.target)
+                critic = self._learners[f"{half}_critic"]
+                (own * share).backward(inputs=critic.parameters, retain_graph=True)
+                outcome.losses |= added
+                outcome.figures["critic"] = own
+            losses += outcome.losses.values()
+            for name, value in (outcome.losses | outcome.figures).items():
+                figures[f"{half}/{name}"] = value.detach().float()
+        learning = [p for half in self.networks for p in self._learners[half].parameters]
+        (torch.stack(losses).sum() * share).backward(inputs=learning)
+        return figures
 
     def _autocast(self) -> torch.autocast:
         return torch.autocast(self._team.device.type, torch.bfloat16, enabled=self._half)
