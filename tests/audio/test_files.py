@@ -3,6 +3,7 @@ import resource
 import sys
 import threading
 import wave
+import weakref
 
 import av
 import numpy as np
@@ -115,10 +116,20 @@ def test_running_out_of_room_keeps_the_old_file(tmp_path, format, room):
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [old]
 
 
-def test_a_wav_too_big_for_its_header_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(codecs, "_UNKNOWN_SIZE", 1000)
-    with pytest.raises(FileError, match="4 GiB"):
-        write_audio(tmp_path / "a.wav", sweep(8000), 8000)
+def test_a_wav_too_big_for_riff_becomes_rf64(tmp_path, monkeypatch):
+    monkeypatch.setattr(codecs, "_LARGEST_RIFF", 1000)
+    write_audio(path := tmp_path / "a.wav", sweep(8000), 8000)
+    assert soundfile.info(path).format == "RF64"
+    np.testing.assert_allclose(read_audio(path)[0], sweep(8000)[18:], atol=2e-5)
+    with av.open(path) as file:
+        assert sum(frame.samples for frame in file.decode(audio=0)) == 8000 - 18
+
+
+def test_a_finished_writer_holds_no_codec(tmp_path):
+    with AudioWriter(tmp_path / "a.mp3", 8000) as writer:
+        encoder = weakref.ref(writer._encoder)
+        writer.finish()
+        assert encoder() is None
 
 
 @pytest.mark.parametrize(

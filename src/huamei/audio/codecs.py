@@ -11,9 +11,10 @@ from typing import IO, Any, Protocol
 
 import numpy as np
 
-from huamei.errors import FileError, needs_extra
+from huamei.errors import needs_extra
 
 _UNKNOWN_SIZE = 0xFFFFFFFF
+_LARGEST_RIFF = _UNKNOWN_SIZE - 37  # bytes of samples
 _SET_OGG_PAGE_LATENCY_MS = 0x1302  # sndfile.h
 _LAME_DELAY = 576  # samples of silence that the encoder puts first
 _OPUS_KILOBITS = 64  # below this, Opus takes three times as long
@@ -37,22 +38,28 @@ class _Pcm:
         self._file, self._rate, self._size = file, rate, 0
         self._sized = format == "wav" and file.seekable()
         if format == "wav":
-            self._write_header(_UNKNOWN_SIZE)
+            file.write(self._header(b"RIFF", _UNKNOWN_SIZE))
 
     def write(self, samples: np.ndarray) -> None:
-        if self._sized and self._size + 2 * len(samples) + 36 >= _UNKNOWN_SIZE:
-            raise FileError("a WAV file holds at most 4 GiB; write .flac, .mp3 or .opus instead")
         self._size += 2 * len(samples)
         self._file.write(to_pcm(samples).tobytes())
 
     def close(self) -> None:
-        if self._sized:
-            self._file.seek(0)
-            self._write_header(self._size)
+        if not self._sized:
+            return
+        self._file.seek(0)
+        if self._size <= _LARGEST_RIFF:
+            self._file.write(self._header(b"RIFF", self._size))
+            return
+        # RF64 has 64-bit sizes. To spare moving 4 GiB, they take the first 18 samples' place.
+        size = self._size - 36
+        sizes = struct.pack("<4sIQQQI", b"ds64", 28, size + 72, size, size // 2, 0)
+        self._file.write(self._header(b"RF64", _UNKNOWN_SIZE, sizes))
 
-    def _write_header(self, size: int) -> None:
-        self._file.write(
-            struct.pack("<4sI4s", b"RIFF", min(size + 36, _UNKNOWN_SIZE), b"WAVE")
+    def _header(self, kind: bytes, size: int, extension: bytes = b"") -> bytes:
+        return (
+            struct.pack("<4sI4s", kind, min(size + 36, _UNKNOWN_SIZE), b"WAVE")
+            + extension
             + struct.pack("<4sIHHIIHH", b"fmt ", 16, 1, 1, self._rate, 2 * self._rate, 2, 16)
             + struct.pack("<4sI", b"data", size)
         )

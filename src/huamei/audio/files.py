@@ -9,9 +9,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from huamei.audio.decoders import Sound, decode
 from huamei.audio.encoders import Encoder
 from huamei.audio.resampling import resample
-from huamei.errors import FileError, needs_extra
+from huamei.errors import FileError
 
 __all__ = [
     "AtomicWriter",
@@ -38,8 +39,6 @@ _FORMATS = {
     ".m4a": "m4a",
     ".pcm": "pcm",
 }
-_AAC_ENDINGS = (".aac", ".m4a", ".m4b", ".mp4")
-_BLOCK = 1 << 16  # frames read at a time
 
 
 def read_audio(path: StrPath, rate: int | None = None) -> tuple[np.ndarray, int]:
@@ -50,66 +49,15 @@ def read_audio(path: StrPath, rate: int | None = None) -> tuple[np.ndarray, int]
 
 
 @contextmanager
-def open_audio(path: StrPath) -> Iterator[tuple[Iterator[np.ndarray], int]]:
+def open_audio(path: StrPath) -> Iterator[Sound]:
     """Yield a file's sound as consecutive float32 mono blocks, and its rate."""
     path = Path(path)
-    decode = _decode_aac if path.suffix.lower() in _AAC_ENDINGS else _decode
     try:
         file = path.open("rb")
     except OSError as error:
         raise FileError(f"cannot read {path}: {error.strerror}") from error
-    with file, decode(file, path) as (blocks, rate):
-        yield (_mono(block, path) for block in blocks), rate
-
-
-def _mono(block: np.ndarray, path: Path) -> np.ndarray:
-    """(frames, channels) -> (frames,)"""
-    if not np.isfinite(block).all():
-        raise FileError(f"cannot read {path}: some of its samples are not finite numbers")
-    return block[:, 0] if block.shape[1] == 1 else block.mean(axis=1)
-
-
-@contextmanager
-def _decode(file: Any, path: Path) -> Iterator[tuple[Iterator[np.ndarray], int]]:
-    import soundfile
-
-    class Sequential(soundfile.SoundFile):
-        # soundfile seeks after each read if it can. That restarts the MP3 decoder, with a
-        # click, and fails in a FLAC stream of unknown length.
-        def seekable(self) -> bool:
-            return False
-
-    def blocks(sound: soundfile.SoundFile) -> Iterator[np.ndarray]:
-        while len(block := sound.read(_BLOCK, "float32", always_2d=True)):
-            yield block
-
-    try:
-        # libsndfile closes a descriptor that it fails to read, so it gets one of its own.
-        with Sequential(os.dup(file.fileno())) as sound:
-            yield blocks(sound), sound.samplerate
-    except soundfile.LibsndfileError as error:
-        raise FileError(f"cannot read {path} as audio: {error.error_string}") from error
-
-
-@contextmanager
-def _decode_aac(file: Any, path: Path) -> Iterator[tuple[Iterator[np.ndarray], int]]:
-    with needs_extra("aac", f"Reading {path}"):
-        import av
-
-    def blocks(container: Any, rate: int) -> Iterator[np.ndarray]:
-        planar = av.AudioResampler("fltp", rate=rate)
-        for frame in container.decode(audio=0):
-            yield from (part.to_ndarray().T for part in planar.resample(frame))
-
-    # Left to guess, FFmpeg would also follow a playlist to other files and to the network.
-    options = {"format_whitelist": "aac,mov,mp3,wav"}
-    try:
-        with av.open(file, "r", options=options) as container:
-            if not container.streams.audio or not (rate := container.streams.audio[0].rate):
-                raise FileError(f"cannot read {path}: it has no sound track")
-            yield blocks(container, rate), rate
-    except (av.FFmpegError, OSError) as error:
-        raise FileError(f"cannot read {path} as audio: it is damaged or not AAC") from error
+    with file, decode(file, path) as sound:
+        yield sound
 
 
 @contextmanager
@@ -220,6 +168,8 @@ class AudioWriter(AtomicWriter):
 
     def _begin(self) -> None:
         self._encoder = Encoder(self._file, self._format, self._rate)
+        # A finished writer may wait among thousands for its renaming, and a codec is large.
+        self._closing.callback(delattr, self, "_encoder")
         self._closing.callback(self._encoder.close)
 
 
