@@ -117,6 +117,14 @@ def test_each_line_gets_a_numbered_file(capsys):
     np.testing.assert_allclose(read_audio("out/0003.flac")[0], expected, atol=1e-4)
 
 
+def test_lines_made_side_by_side_are_whole_and_in_order(monkeypatch):
+    monkeypatch.setattr("huamei.cli.say._CHUNKS_AHEAD", 1)
+    lines = [TEXT, *"一二三四五六七"]
+    assert main(["say", "\n".join(lines), "-o", "out", "--each-line", "--threads", "2"]) == 0
+    for name, line in zip(sorted(files()), lines, strict=True):
+        np.testing.assert_allclose(read_audio(name)[0], load().say(line).samples, atol=1e-4)
+
+
 def test_a_bad_line_of_markup_replaces_no_file(capsys):
     Path("0001.wav").write_text("old")
     text = "<speak>好</speak>\n<speak>好</spea>"

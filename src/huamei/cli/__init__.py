@@ -5,7 +5,9 @@ Only the chosen one is imported.
 """
 
 import argparse
+import atexit
 import codecs
+import gc
 import importlib
 import io
 import os
@@ -50,6 +52,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         with _plain_warnings(), _unwind_on_signals():
             argv = sys.argv[1:] if argv is None else list(argv)
             extra = _EXTRAS.get(argv[0]) if argv else None
+            if extra in (None, "serve") and "numpy" not in sys.modules:
+                _trim_start_and_exit()
             with needs_extra(extra, f"`huamei {argv[0]}`") if extra else nullcontext():
                 args = _parse(argv)
                 status = args.run(args)
@@ -75,6 +79,12 @@ def tell(message: str) -> None:
         sys.modules["tqdm"].tqdm.write(line, file=sys.stderr)
     else:
         print(line, file=sys.stderr)
+
+
+def _trim_start_and_exit() -> None:
+    """For the commands that only read and speak, whose NumPy products are all small."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # each would spin for 0.1 s on import
+    atexit.register(gc.freeze)  # spares a last walk through every module and dictionary
 
 
 def _escape(error: Any) -> tuple[str, int]:

@@ -1,26 +1,22 @@
-"""Show how a text will be read."""
+"""`huamei phonemes`: show how a text will be read."""
 
 import argparse
 import json
 import re
-import sys
 
+from huamei.cli import tell
 from huamei.cli.source import add_text_arguments, read_text
 from huamei.errors import TextError
-from huamei.text.units import LANGUAGES, PHRASE, WORD, Reading
+from huamei.text import FrontEnd
+from huamei.text.units import PHRASE, WORD, Reading
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_text_arguments(parser)
-    parser.add_argument("--lang", default="auto", choices=("auto", *LANGUAGES))
-    parser.add_argument("--lexicon", metavar="FILE", help="your own readings: word, tab, reading")
-    parser.add_argument("--ssml", action="store_true", help="read the text as SSML")
     parser.add_argument("--json", action="store_true", help="print one object for each input line")
 
 
 def run(args: argparse.Namespace) -> None:
-    from huamei.text import FrontEnd
-
     front_end, text = FrontEnd(args.lexicon), read_text(args)
     one_document = args.ssml and len(re.findall(r"<speak\b", text)) == 1 and text.lstrip()[0] == "<"
     lines = re.split(r"\r?\n", text.removesuffix("\n"))
@@ -37,7 +33,7 @@ def run(args: argparse.Namespace) -> None:
             continue
         print(f"{reading.normalized}\n{_readings(reading)}" if reading.units else "")
         for item in reading.skipped:
-            print(f"warning: {place}cannot read {item.text!r}", file=sys.stderr)
+            tell(f"warning: {place}cannot read {item.text!r}")
 
 
 def _readings(reading: Reading) -> str:

@@ -4,8 +4,8 @@ import argparse
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from itertools import chain
+from contextlib import ExitStack, closing, contextmanager, suppress
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -15,18 +15,17 @@ from huamei.audio.files import AudioWriter, audio_format, writing
 from huamei.cli import tell
 from huamei.cli.source import add_text_arguments, read_text
 from huamei.engine.speech import Speech
+from huamei.engine.threads import map_ahead, thread_count
 from huamei.errors import FileError, OptionError, TextError
 
 _OPTIONS = ("lang", "speaker", "prosody", "style", "speed", "pitch", "volume", "pause", "rate")
 _LONG_TEXT = 500  # characters that earn a progress bar
+_SHORT_TEXT = 100  # characters that the bundled voice speaks before more threads would pay off
+_CHUNKS_AHEAD = 32  # of a line that waits for its turn to be written: about a minute
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_text_arguments(parser)
-    add = parser.add_argument
-    add("--lang", choices=("auto", "zh", "yue", "en"), help="default: auto")
-    add("--lexicon", metavar="FILE", help="your own readings: a word, a tab and its reading")
-    add("--ssml", action="store_true", help="the text is SSML")
 
     add = parser.add_argument_group("output").add_argument
     add("-o", "--output", metavar="OUT", help='.wav, .flac, .mp3, .opus or .m4a; "-" streams WAV')
@@ -56,10 +55,12 @@ def run(args: argparse.Namespace) -> None:
     options = {name: getattr(args, name) for name in _OPTIONS}
     options |= {"ssml": args.ssml, "watermark": False if args.no_watermark else None}
     options["eager"] = args.play or args.output == "-"
-    voice = huamei.load(args.voice, threads=args.threads, lexicon=args.lexicon)
+    threads = thread_count(args.threads)
+    alone = args.each_line or (len(text) < _SHORT_TEXT and not args.voice)
+    voice = huamei.load(args.voice, threads=1 if alone else threads, lexicon=args.lexicon)
     rate = args.rate or voice.rate
     if args.each_line:
-        _say_each_line(args, text, lambda line: voice.stream(line, **options), rate)
+        _say_each_line(args, text, lambda line: voice.stream(line, **options), rate, threads)
     else:
         _say(args, text, voice.stream(text, **options), rate)
 
@@ -134,25 +135,35 @@ def _say(args: argparse.Namespace, text: str, chunks: Iterator[Speech], rate: in
 
 
 def _say_each_line(
-    args: argparse.Namespace, text: str, stream: Callable[[str], Iterator[Speech]], rate: int
+    args: argparse.Namespace,
+    text: str,
+    stream: Callable[[str], Iterator[Speech]],
+    rate: int,
+    threads: int,
 ) -> None:
-    lines = [(n, line) for n, line in enumerate(text.splitlines(), 1) if line.strip()]
+    lines = {n: line for n, line in enumerate(text.splitlines(), 1) if line.strip()}
     folder, digits = Path(args.output), max(4, len(str(len(lines))))
     paths = [folder / f"{n:0{digits}}.{args.format or 'wav'}" for n in range(1, len(lines) + 1)]
     _refuse_overwriting(args, paths)
+
+    def begin(line: str) -> Iterator[Speech] | TextError:
+        try:
+            chunks = stream(line)
+            return chain(list(islice(chunks, _CHUNKS_AHEAD)), chunks)
+        except TextError as error:
+            return error
+
     spoken = 0
     with _new_folder(folder), ExitStack() as stack, _progress(len(lines), "line") as reach:
-        for done, ((number, line), path) in enumerate(zip(lines, paths, strict=True), 1):
-            try:
-                chunks = stream(line)
-                first = next(chunks)
-            except TextError as error:
+        begun = stack.enter_context(closing(map_ahead(begin, lines.values(), threads)))
+        for done, (number, path, chunks) in enumerate(zip(lines, paths, begun, strict=True), 1):
+            if isinstance(chunks, TextError):
                 if args.ssml:
-                    raise TextError(f"line {number}: {error}") from error
-                tell(f"warning: line {number} gets no file: {error}")
+                    raise TextError(f"line {number}: {chunks}") from chunks
+                tell(f"warning: line {number} gets no file: {chunks}")
                 continue
             writer = stack.enter_context(AudioWriter(path, rate))
-            for chunk in chain([first], chunks):
+            for chunk in chunks:
                 writer.write(chunk.samples)
             writer.finish()
             spoken += 1

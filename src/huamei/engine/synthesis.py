@@ -1,7 +1,6 @@
 """One sentence through a voice's networks."""
 
-from collections.abc import Iterable, Iterator
-from importlib import import_module
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -9,19 +8,14 @@ import numpy as np
 
 from huamei.engine.direction import direct
 from huamei.engine.graph import Graph, Stream
+from huamei.engine.griffin_lim import GriffinLim
 from huamei.engine.manifest import Manifest
 from huamei.engine.options import Request
+from huamei.engine.source_filter import SourceFilter
 from huamei.engine.spelling import UNKNOWN
+from huamei.engine.waveform import Autoregressive, Upsampling
 from huamei.errors import VoiceError
 from huamei.text.units import Sentence, Token
-
-_ACOUSTIC_KINDS = ("parallel", "autoregressive")
-_VOCODERS = {  # imported when a voice needs one
-    "source-filter": "source_filter.SourceFilter",
-    "upsampling": "waveform.Upsampling",
-    "autoregressive": "waveform.Autoregressive",
-    "griffin-lim": "griffin_lim.GriffinLim",
-}
 
 
 class Vocoder(Protocol):
@@ -31,6 +25,15 @@ class Vocoder(Protocol):
         self, mels: Iterable[np.ndarray], log_f0: np.ndarray, voiced: np.ndarray, threads: int
     ) -> Iterator[np.ndarray]:
         """Turn a sentence's mel, in chunks, into `hop` samples a frame in all."""
+
+
+_ACOUSTIC_KINDS = ("parallel", "autoregressive")
+_VOCODERS: dict[str, Callable[[Path, Manifest, int], Vocoder]] = {
+    "source-filter": SourceFilter,
+    "upsampling": Upsampling,
+    "autoregressive": Autoregressive,
+    "griffin-lim": GriffinLim,
+}
 
 
 class Utterance(NamedTuple):
@@ -53,9 +56,7 @@ class Synthesizer:
         self._plan = Graph(folder, manifest, "plan", threads)
         streamed = "decoder" in manifest.graphs
         self._decoder = Graph(folder, manifest, "decoder", threads) if streamed else None
-        module, name = _VOCODERS[manifest.vocoder].split(".")
-        vocoder = getattr(import_module(f"huamei.engine.{module}"), name)
-        self._vocoder: Vocoder = vocoder(folder, manifest, threads)
+        self._vocoder = _VOCODERS[manifest.vocoder](folder, manifest, threads)
 
     def utter(
         self, sentence: Sentence, request: Request, joined: bool, sizes: Iterator[int], threads: int

@@ -2,7 +2,6 @@
 
 import copy
 import os
-from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, repeat
 from typing import Self, Unpack
@@ -11,15 +10,15 @@ from huamei.engine.manifest import Manifest, locate
 from huamei.engine.options import Options, Request
 from huamei.engine.speech import Speech
 from huamei.engine.synthesis import Synthesizer, Utterance
+from huamei.engine.threads import cores as cores
+from huamei.engine.threads import map_ahead, thread_count
 from huamei.engine.track import Track, describe
-from huamei.errors import OptionError, TextError
+from huamei.errors import TextError
 from huamei.text import FrontEnd
 from huamei.text.units import Sentence
 
 # Chunks double, so each takes less time to make than the one before takes to play.
 _FIRST_CHUNKS, _CHUNK = (24, 48, 96), 192  # frames
-_DEFAULT_THREADS = 4  # more gain little, as a part of the work holds the interpreter's lock
-_MOST_THREADS = 256
 
 _Item = tuple[Sentence, bool]  # and whether the text set the pause before it
 _Uttered = tuple[Sentence, Utterance | None]
@@ -45,13 +44,7 @@ class Voice:
         threads: int | None = None,
         lexicon: str | os.PathLike[str] | None = None,
     ) -> None:
-        if threads is None:
-            threads = min(cores(), _DEFAULT_THREADS)
-        if type(threads) is not int or not 1 <= threads <= _MOST_THREADS:
-            raise OptionError(
-                f"threads must be from 1 to {_MOST_THREADS}, not {threads}", "threads"
-            )
-        self.folder, self.threads = locate(voice), min(threads, cores())
+        self.threads, self.folder = thread_count(threads), locate(voice)
         self.info = Manifest.read(self.folder)
         self.rate = self.info.audio.rate
         self.front_end = FrontEnd(lexicon)
@@ -109,20 +102,12 @@ class Voice:
         if self.threads == 1 or len(opening) < 2 * self.threads:
             yield from self._in_turn(chain(opening, items), request, (), live=False)
             return
-        from concurrent.futures import Future, ThreadPoolExecutor
 
         def finished(item: _Item) -> _Uttered:
             sentence, utterance = self._utter(item, request, repeat(_CHUNK), threads=1)
             return sentence, utterance and utterance._replace(chunks=list(utterance.chunks))
 
-        with ThreadPoolExecutor(self.threads) as pool:
-            pending: deque[Future[_Uttered]] = deque()
-            for item in chain(opening, items):
-                pending.append(pool.submit(finished, item))
-                if len(pending) > 2 * self.threads:
-                    yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
+        yield from map_ahead(finished, chain(opening, items), self.threads)
 
 
 def _speakable(sentences: Iterable[Sentence]) -> Iterator[_Item]:
@@ -140,7 +125,3 @@ def _speakable(sentences: Iterable[Sentence]) -> Iterator[_Item]:
     for sentence in chain(opening, sentences):
         yield sentence, joined
         joined = sentence.pause is not None
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

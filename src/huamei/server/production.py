@@ -20,7 +20,7 @@ UNUSUAL = re.compile(
     r"[^\s -~一-龥，。、！？：；（）《》「」“”‘’…—]"
     "|[兙兡嗧桛烪瓧瓰瓱瓼甅乄乊乛牜犭糹纟罓肀艹衤覀訁讠辶釒钅飠饣]"
 )
-_SLICE, _OPUS_SLICE = 6, 1  # seconds encoded in a step; Opus costs more than synthesis does
+_SLICE, _OPUS_SLICE = 6, 1  # seconds encoded in a step; Opus may cost more than synthesis does
 
 
 @dataclass

@@ -106,7 +106,7 @@ class Service:
                 return
 
     def _warm_up(self) -> None:
-        """Load the dictionaries and codecs now, and not on the first client's time."""
+        """Load the dictionaries and the usual codec now, and not on the first client's time."""
         for model in self.catalog.models:
             order = self.catalog.order(Manner(model=model), "mp3")
             with suppress(HuameiError):  # a voice may lack one language's sounds

@@ -15,20 +15,19 @@ from typing import Any
 from prometheus_client.multiprocess import mark_process_dead
 
 from huamei.engine.manifest import locate
-from huamei.engine.voice import cores
+from huamei.engine.threads import USUAL_THREADS, cores
 from huamei.errors import HuameiError
 from huamei.server.connections import listen
 from huamei.server.settings import Settings, is_loopback
 from huamei.server.worker import Post, work
 
-_MOST_THREADS = 4  # by default; more mostly wait for the interpreter's lock
 _SPAWN = multiprocessing.get_context("spawn")
 
 
 def serve(settings: Settings, tell: Callable[[str], None]) -> None:
     # A hub id is downloaded here, once, and never by a worker.
     settings = replace(settings, voices=tuple(str(locate(name)) for name in settings.voices))
-    threads = settings.threads or min(-(-cores() // settings.workers), _MOST_THREADS)
+    threads = settings.threads or min(-(-cores() // settings.workers), USUAL_THREADS)
     with ExitStack() as sockets:
         http, wyoming = sockets.enter_context(listen(settings.host, settings.port)), None
         lines = [f"serving on http://{_address(http)}"]
