@@ -7,11 +7,11 @@ from huamei.text.english.guess import guess
 from huamei.text.english.homographs import choices
 from huamei.text.english.lexicon import DATA, additions
 from huamei.text.tsv import SortedTable, rows_of
-from huamei.text.units import Correction, Normalized
+from huamei.text.units import Normalized
 
 
-def units(text, corrections=(), literal=()):
-    return read(Normalized(text, [(i, i + 1) for i in range(len(text))], set(literal)), corrections)
+def units(text, literal=()):
+    return read(Normalized(text, [(i, i + 1) for i in range(len(text))], set(literal)))
 
 
 def said(text, word):
@@ -100,16 +100,6 @@ def test_literal_letters_are_said_by_name():
     assert units("cats", literal=range(3))[0].spoken == "S IY2 EY2 T IY1 Z"
 
 
-def test_a_correction_is_one_unit_and_wins():
-    found = units("the C++ app", [Correction(4, 7, "S IY1 P L AH1 S")])
-    assert [(u.text, u.spoken) for u in found] == [
-        ("the", "DH AH0"),
-        ("C++", "S IY1 P L AH1 S"),
-        ("app", "AE1 P"),
-    ]
-    assert units("the app", [Correction(0, 3, "DH AH1")])[0].spoken == "DH AH1"
-
-
 @pytest.mark.parametrize("word", ["ab" * 5000, "aB" * 5000, "a'" * 5000 + "s", "un" * 5000])
 def test_a_huge_word_is_all_read(word):
     (unit,) = units(word)
@@ -146,3 +136,14 @@ def test_any_text_gives_valid_units_that_cover_its_letters(text):
     covered = [at for unit in found for at in range(unit.start, unit.end)]
     assert covered == sorted(set(covered))
     assert {at for at, c in enumerate(text) if c.isascii() and c.isalpha()} <= set(covered)
+
+
+@pytest.mark.parametrize(
+    ("drawn_out", "word"), [("Nooo", "no"), ("goood", "good"), ("shhhh", "shh"), ("Aaah", "ah")]
+)
+def test_a_drawn_out_word_is_not_spelt(drawn_out, word):
+    assert said(drawn_out, drawn_out) == said(word, word)
+
+
+def test_em_after_an_apostrophe_is_them():
+    assert (said("get 'em", "em"), said("an em dash", "em")) == ("AH0 M", "EH1 M")

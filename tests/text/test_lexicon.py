@@ -74,6 +74,7 @@ def test_added_entries_win_and_leave_the_first_front_end_alone():
         "单于\tshan4 yu4\nC#\tS IY1\ten\n",
         '"单于"\t"shan4 yu4"\n"C#"\t"S IY1"\t""\n',
         "\ufeff单于\tshan4 yu4\r\n\r\nC#\tS IY1\tEN",
+        "Language\tReading\tNote\tWord\n\tshan4 yu4\ta title\t单于\nen\tS IY1\t\tC#\n",
         "word\treading\tlanguage\n# names\n 单于 \t shan4  yu4 \t\n\t\t\nC#\t\tS IY1\n",
     ],
 )
@@ -92,6 +93,7 @@ def test_a_file_as_people_save_it(tmp_path, content):
     [
         ("单于 chan2 yu2", "a tab"),
         ("单于\tchan2", "2 characters.*1 syllable"),
+        ("nginx\t\ten", "a language but no reading"),
         ("单于\tchan yu", "no tones"),
         ("单于\tchan2 qq2", "not pinyin or jyutping or ARPAbet"),
         ("单于\tsin4 jyu1\tzh", "not pinyin"),
@@ -106,6 +108,11 @@ def test_a_bad_line_is_named(tmp_path, line, cause):
         FrontEnd(path)
 
 
+def test_an_accent_saved_apart_from_its_letter_still_matches(tmp_path):
+    (tmp_path / "words.tsv").write_text("Zoe\u0308\tZ UW1\n", "utf-8")
+    assert FrontEnd(tmp_path / "words.tsv").read("Zoë").units[0].spoken == "Z UW1"
+
+
 def test_a_file_that_cannot_be_read(tmp_path):
     with pytest.raises(FileError, match=r"none\.tsv"):
         FrontEnd(tmp_path / "none.tsv")
@@ -118,3 +125,8 @@ def test_a_file_that_cannot_be_read(tmp_path):
 def test_a_bad_entry_is_named(entry):
     with pytest.raises(TextError, match="entry 2"):
         FrontEnd().with_entries([("好", "hao3"), entry])
+
+
+def test_a_link_whose_label_is_corrected_still_says_only_its_label():
+    entries = [("nginx", "EH1 N")]
+    assert said(entries, "Try [nginx](https://nginx.org/a).") == said(entries, "Try nginx.")

@@ -116,6 +116,7 @@ def test_cues_work_in_traditional_script(config):
         "/a",
         "$",
         "α",
+        "\\pi ",
     ],
 )
 @pytest.mark.parametrize("lang", ["zh", "en"])

@@ -15,6 +15,7 @@ SEEDS = range(int(os.environ.get("HUAMEI_FUZZ_SEEDS", "4")))
 WORDS = """
 你好 银行 哪儿 一个 不对 佢哋 嘅 單于 第 年 点 瓩 𠮷 〇 嗯 Dr. Lee U.S. the A I don’t C++
 3.14 2% $5 1,234 2026-03-07 14:05 -8℃ 1. １２ ½ a@b.com https://a.b/c?d=1 #1 #2 # **
+[1] ``` ² ① II. 6d. 第一章 \\frac{1}{2} $x$ &amp; w- ^_^
 """
 PIECES = [
     *WORDS.split(),

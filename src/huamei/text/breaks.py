@@ -116,10 +116,8 @@ def _model() -> "Classifier":
 def _leans_forward(unit: Unit) -> bool:
     if unit.lang == "en":
         return _classes().get(unit.text.lower()) in _PROCLITICS
-    return unit.pos in ("p", "c", "d") or unit.text in (
-        "的",
-        "嘅",
-    )  # preposition, conjunction, adverb
+    is_function_word = unit.pos in ("p", "c", "d")  # preposition, conjunction, adverb
+    return is_function_word or unit.text in ("的", "嘅")
 
 
 def edge_scores(units: Sequence[Unit], model: "Classifier | None" = None) -> list[float]:

@@ -7,8 +7,10 @@ from pathlib import Path
 
 from huamei.errors import FileError, OptionError
 
+_REMEDY = "name its encoding with --encoding, such as gb18030, big5 or utf-16"
 
-def read_text(path: str | Path | None, encoding: str, limit: int) -> str:
+
+def read_text(path: str | Path | None, encoding: str, limit: int, remedy: str = _REMEDY) -> str:
     """A file, or standard input for None, with no byte-order mark and with line feeds only."""
     name = "standard input" if path is None else path
     try:
@@ -18,16 +20,12 @@ def read_text(path: str | Path | None, encoding: str, limit: int) -> str:
         raise FileError(f"cannot read {name}: {error.strerror}") from error
     if len(data) > limit:
         raise FileError(f"{name} is over the limit of {limit >> 20} MiB; split it")
-    wrong_encoding = FileError(
-        f"{name} is not {encoding} text; "
-        "name its encoding with --encoding, such as gb18030, big5 or utf-16"
-    )
     try:
         text = io.TextIOWrapper(io.BytesIO(data), encoding).read()
     except LookupError:
         raise OptionError(f"unknown --encoding {encoding!r}", "encoding") from None
     except UnicodeError as error:
-        raise wrong_encoding from error
+        raise FileError(f"{name} is not {encoding} text; {remedy}") from error
     if "\0" in text:
-        raise wrong_encoding
+        raise FileError(f"{name} is not {encoding} text, as it holds NUL bytes; {remedy}")
     return text.replace("\ufeff", "")  # files that were joined have one at each join

@@ -9,8 +9,9 @@ from huamei.text import language
 from huamei.text.cut import cut
 from huamei.text.language import Detector, LangOption
 from huamei.text.lexicon import Entry, Lexicon
+from huamei.text.lookahead import blocks
 from huamei.text.passage import read_passage
-from huamei.text.split import Splitter, blocks
+from huamei.text.split import Splitter
 from huamei.text.units import Reading, Sentence
 
 if TYPE_CHECKING:

@@ -6,14 +6,12 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import product
 from os import PathLike
-from pathlib import Path
 
-from huamei.errors import FileError, TextError
+from huamei.errors import TextError
 from huamei.text.corrections import Given, infer_reading, is_han, parse_reading
+from huamei.text.lexicon_file import read_rows
 from huamei.text.scripts import to_simplified
 from huamei.text.units import LANGUAGES, Lang
-
-MAX_BYTES = 64 << 20
 
 Entry = tuple[str, str] | tuple[str, str, str | None]  # word, reading and perhaps language
 
@@ -21,8 +19,6 @@ _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x2019: 0x2
 _JOINED = re.compile("[0-9a-zß-ɏͰ-ԯḀ-ỿ]{2}")  # across a position inside a word or number
 _JOINED_ACROSS = re.compile(r"\d[.,]\d|[a-z]'(?!s\b)[a-z]")
 _POSSESSIVE = re.compile(r"'s\b")
-_QUOTED = re.compile(r'^"([^"]*)"$')  # as a spreadsheet may save a field
-_HEADER = {"word", "words", "text", "词", "词语", "詞", "詞語"}
 
 
 def _fold(text: str) -> str:
@@ -42,25 +38,8 @@ class Lexicon:
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "Lexicon":
         """Read a UTF-8 file of lines `word<TAB>reading[<TAB>language]`."""
-        try:
-            with Path(path).open("rb") as file:
-                data = file.read(MAX_BYTES + 1)
-            if len(data) > MAX_BYTES:
-                raise FileError(f"the lexicon {path} is over the limit of {MAX_BYTES >> 20} MiB")
-            lines = data.decode("utf-8-sig").splitlines()
-        except OSError as error:
-            raise FileError(f"cannot read the lexicon {path}: {error.strerror}") from error
-        except UnicodeDecodeError as error:
-            raise FileError(f"the lexicon {path} is not UTF-8; save it as UTF-8") from error
-        rows = [
-            (f"{path}, line {number}", _fields(line))
-            for number, line in enumerate(lines, 1)
-            if line.strip() and not (line.lstrip().startswith("#") and _is_comment(line))
-        ]
-        if rows and _is_header(rows[0][1]):
-            del rows[0]
         lexicon = cls()
-        lexicon._add(rows)
+        lexicon._add(read_rows(path))
         return lexicon
 
     def _add(self, rows: Iterable[tuple[str, Sequence[str | None]]]) -> None:
@@ -132,10 +111,9 @@ def _is_edge(text: str, at: int) -> bool:
 def _with_possessive(given: Given, folded: str) -> Given:
     if given.lang != "en" or not _POSSESSIVE.match(folded, given.end):
         return given
-    last = given.reading.split()[-1]
-    hissing, voiceless = ("S", "Z", "SH", "ZH", "CH", "JH"), ("P", "T", "K", "F", "TH")
-    ending = "IH0 Z" if last in hissing else "S" if last in voiceless else "Z"
-    return given._replace(end=given.end + 2, reading=f"{given.reading} {ending}")
+    from huamei.text.english.derive import with_s
+
+    return given._replace(end=given.end + 2, reading=with_s(given.reading))
 
 
 @lru_cache(maxsize=4096)
@@ -165,21 +143,6 @@ def _is_cantonese(word: str, reading: str) -> bool:
     return reading == usual or reading in context.choices().get(f"written {spelt[0].spelling}", ())
 
 
-def _fields(line: str) -> list[str]:
-    fields = line.strip().split("\t")
-    return [_QUOTED.sub(r"\1", field) for field in fields] if '"' in line else fields
-
-
-def _is_comment(line: str) -> bool:
-    return "\t" not in line.strip() or line.lstrip()[1].isspace()
-
-
-def _is_header(fields: list[str]) -> bool:
-    if len(fields) < 2 or fields[0].strip().lower() not in _HEADER:
-        return False
-    return not any(parse_reading(fields[1], lang) for lang in LANGUAGES)
-
-
 def _parse(entry: Sequence[str | None]) -> tuple[str, str, Lang | None]:
     if not isinstance(entry, tuple | list) or not all(
         isinstance(field, str | None) for field in entry
@@ -189,6 +152,8 @@ def _parse(entry: Sequence[str | None]) -> tuple[str, str, Lang | None]:
     if not 2 <= len(fields) <= 3:
         raise TextError("expected a word, a tab and its reading, and perhaps a tab and a language")
     word, reading, *rest = fields
+    if reading.lower() in LANGUAGES and not rest:  # "en" and "yue" are also pinyin
+        raise TextError(f"{word} has a language but no reading; a syllable needs its tone")
     named = rest[0].lower() if rest else None
     if named and named not in LANGUAGES:
         raise TextError(f"unknown language {rest[0]!r}: choose {', '.join(LANGUAGES)}")

@@ -10,13 +10,20 @@ from operator import attrgetter
 from huamei.text import breaks
 from huamei.text.corrections import Given, Override, SayAs, is_han, overrule, units_of
 from huamei.text.lexicon import Lexicon
+from huamei.text.lines import CHAPTER, unwrap
 from huamei.text.normalize import normalize, say_as
-from huamei.text.split import unwrap
+from huamei.text.normalize.edits import untouched
+from huamei.text.normalize.markdown import strip_markdown
 from huamei.text.tables import HAN_RUN, reader
 from huamei.text.units import Correction, Lang, Normalized, Sentence, Skipped, Unit
 
 _LATIN = re.compile("[A-Za-zÀ-ɏḀ-ỿ]")
-_LIST_NUMBER = re.compile(r"[#>*\s]*(?:\d{1,3}|[IVX]{1,4})[.．)）](?=\s|[^\0-~０-９])")
+# The number of a list item, section or chapter, which is a phrase of its own.
+_LABEL = re.compile(
+    r"[#>*\s]*(?:(?:\d{1,3}|[IVX]{1,4}|[a-h])[.．)）](?! [A-Z]\.)(?=\s|[^\0-~０-９])"
+    rf"|\d\ufe0f?\u20e3|(?:{CHAPTER})(?=[\s·])|(?<=# )\d[\d.]{{0,8}}(?<=\.\d)(?= )"
+    r"|(?:Chapter|CHAPTER|Part|PART|Book|BOOK) (?:\d{1,3}|[IVXLC]{1,8})(?= +(?!I\b)[^\sa-z]))"
+)
 _SURROGATE = re.compile("[\ud800-\udfff]")  # the libraries behind the readers raise on these
 _STAND_IN = "\ue000"  # a private-use character: as unreadable, and reported in the same way
 _SILENT = re.compile("[|~^`´¨¯\u2500-\u25ff\ufe00-\ufe0f]")  # symbols that only decorate
@@ -68,6 +75,9 @@ def read_passage(
     """Read `source` in `lang`, and its Han characters in `chinese`."""
     text, origin = unwrap(source)
     text = _SURROGATE.sub(_STAND_IN, text)
+    if "](" in text and not overrides:  # a corrected word would cut a link in two
+        bare = strip_markdown(untouched(text))
+        text, origin = bare.text, [origin[start] for start, _ in bare.spans]
     wanted = [
         item._replace(start=bisect_left(origin, item.start), end=bisect_left(origin, item.end))
         for item in overrides
@@ -77,7 +87,7 @@ def read_passage(
     said, given = _spell_out(text, lang, sorted(wanted + entries, key=attrgetter("start")))
     units = _read(said, chinese, given)
     breaks.punctuate(units, said)
-    if number := _LIST_NUMBER.match(text):
+    if number := _LABEL.match(text):
         label = [unit for unit in units[:-1] if said.spans[unit.start][0] < number.end()]
         if label:
             breaks.end_phrase(label[-1])

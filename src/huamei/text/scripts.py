@@ -4,9 +4,8 @@ import re
 from collections.abc import Callable
 from functools import cache
 
-from huamei.text.tables import HAN
+from huamei.text.tables import HAN_RUN
 
-_HAN_RUN = re.compile(f"[{HAN}]+")
 # Forms of Taiwan and Hong Kong that OpenCC's standard table leaves alone.
 _REGIONAL = str.maketrans("妳牠祂衞綫敍枱粧擡痺姪菸", "你它他卫线叙台妆抬痹侄烟")
 # Taiwan writes 著 for 着 as well. It stays 著 (zhù) only in the words for writings and fame.
@@ -31,7 +30,7 @@ def _convert(text: str, config: str) -> str:
             return converted
         return "".join(convert(character)[:1] or character for character in run[0])
 
-    return _HAN_RUN.sub(convert_run, text)
+    return HAN_RUN.sub(convert_run, text)
 
 
 def to_simplified(text: str) -> str:

@@ -5,10 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 
-def rows_of(path: Path) -> list[list[str]]:
+def rows_of(path: Path, comment: str = "#") -> list[list[str]]:
     """Every row of a small tab-separated file, without its comments."""
     lines = path.read_text("utf-8").splitlines()
-    return [line.split("\t") for line in lines if line and not line.startswith("#")]
+    return [line.split("\t") for line in lines if line and not line.startswith(comment)]
+
+
+def pairs_of(path: Path, comment: str = "#") -> dict[str, str]:
+    """A file of two-character words, as first character -> second."""
+    return {pair[0]: pair[1] for row in rows_of(path, comment) for pair in row[0].split()}
 
 
 class SortedTable:

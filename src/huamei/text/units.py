@@ -38,7 +38,7 @@ class Correction(NamedTuple):
 
     start: int
     end: int
-    reading: str  # one syllable for each character, split by spaces; or ARPAbet for one word
+    reading: str  # one syllable for each character, split by spaces
 
 
 @dataclass(slots=True)

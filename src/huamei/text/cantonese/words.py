@@ -12,7 +12,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from huamei.text.tsv import SortedTable, rows_of
+from huamei.text.tsv import SortedTable, pairs_of
 
 DATA = Path(__file__).with_name("data")
 UNKNOWN_COST = 250
@@ -32,8 +32,7 @@ class Word(NamedTuple):
 
 @cache
 def _mapping(name: str) -> dict[int, str]:
-    pairs = " ".join(row[0] for row in rows_of(DATA / name)).split()
-    return {ord(old): new for old, new in map(tuple, pairs)}
+    return str.maketrans(pairs_of(DATA / name))
 
 
 def standard(text: str) -> str:

@@ -45,3 +45,12 @@ def lookup(word: str) -> Entry:
     """The entry for a lower-case word; an empty one if there is none."""
     _, phones, tag = next(_table().starting_with(word + "\t"), ("", "", ""))
     return Entry(additions().get(word, phones), tag)
+
+
+def is_word(word: str) -> bool:
+    return bool(lookup(word.lower()).phones)
+
+
+def is_noun(word: str) -> bool:
+    """Whether the word is most often a noun."""
+    return lookup(word.lower()).tag in ("NN", "NNS")

@@ -8,7 +8,7 @@ from huamei.text.english import homographs
 from huamei.text.english.derive import with_s
 from huamei.text.english.lexicon import listed, lookup
 from huamei.text.english.words import plain, pronounce, spell
-from huamei.text.units import WORD, Correction, Normalized, Unit
+from huamei.text.units import WORD, Normalized, Unit
 
 _PHONE = re.compile("(?:A[AEHOWY]|E[HRY]|I[HY]|O[WY]|U[HW])[012]|[CDHJSTZ]H|NG|[BDFGKLMNPRSTVWYZ]")
 _ACCENTED = map(chr, [*range(0xC0, 0x250), *range(0x1E00, 0x1F00)])
@@ -93,6 +93,8 @@ def _in_context(tokens: Sequence[str], at: int, typed: str) -> tuple[str, str]:
     if lower in homographs.choices() and typed.isascii():
         label, phones = homographs.choose(tokens, at)
         return phones, _TAGS.get(label, entry.tag)
+    if word == "em" and _neighbours(tokens, at)[0] in ("'", "’"):
+        return "AH0 M", "PRP"
     if lower.endswith("in") and _neighbours(tokens, at)[1] in ("'", "’"):
         whole = lookup(lower + "g")  # goin'
         if whole.tag == "VBG":
@@ -102,18 +104,13 @@ def _in_context(tokens: Sequence[str], at: int, typed: str) -> tuple[str, str]:
     return phones, entry.tag if phones == entry.phones or not word.isupper() else "NNP"
 
 
-def read(sentence: Normalized, corrections: Sequence[Correction] = ()) -> list[Unit]:
-    """A unit for each Latin-letter word and each correction, with offsets into the sentence's text.
+def read(sentence: Normalized) -> list[Unit]:
+    """A unit for each Latin-letter word, with offsets into the sentence's text.
 
     `pos` is a Penn Treebank tag: the word's commonest, or the one that chose a homograph's reading.
     """
     text, literal = sentence.text, sentence.literal
-    units = [Unit(text[a:b], a, b, "en", phones, phones) for a, b, phones in corrections]
-    if corrections:
-        characters = list(text)
-        for start, end, _ in corrections:
-            characters[start:end] = "_" * (end - start)
-        text = "".join(characters)
+    units = []
     matches = list(TOKEN.finditer(text))
     tokens = [plain(match[0]) if match[1] else match[0] for match in matches]
     for at, match in enumerate(matches):
@@ -125,10 +122,8 @@ def read(sentence: Normalized, corrections: Sequence[Correction] = ()) -> list[U
         else:
             phones, tag = _in_context(tokens, at, word)
         units.append(Unit(word, span.start, span.stop, "en", phones, phones, WORD, tag))
-    if corrections:
-        units.sort(key=lambda unit: unit.start)
     for unit, following in pairwise(units):
-        is_the = unit.text.lower() == "the" and text[unit.start] != "_"
+        is_the = unit.text.lower() == "the"
         if is_the and following.lexical[:1] in "AEIOU" and text[unit.end : following.start] == " ":
             unit.spoken = "DH IY0"
     return units

@@ -14,6 +14,7 @@ _UNDECOMPOSED = str.maketrans(
     | dict(zip("øØłŁđĐÐıħĦ’ʼ", "oOlLdDDihH''", strict=True))
 )
 _PARTS = re.compile("[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_DRAWN_OUT = re.compile(r"(.)\1{2,}")
 _CLITICS = {"ll": "AH0 L", "re": "ER0", "ve": "AH0 V", "m": "AH0 M"}
 
 
@@ -40,6 +41,10 @@ def _sayable() -> re.Pattern[str]:
 
 def _unlisted(word: str) -> str:
     """A lower-case word that the lexicon lacks."""
+    if _DRAWN_OUT.search(word) and len(set(word)) > 1:  # nooo, goood
+        double, single = (lookup(_DRAWN_OUT.sub(kept, word)) for kept in (r"\1\1", r"\1"))
+        if phones := double.phones if double.is_common else single.phones or double.phones:
+            return phones
     if len(word) <= LONGEST_DERIVED and (phones := derive(word) or from_pinyin(word)):
         return phones
     if len(word) < 3 or not re.search("[aeiouy]", word):

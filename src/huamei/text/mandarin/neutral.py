@@ -65,7 +65,7 @@ def _takes_complement(word: Word) -> bool:
 
 def _is_light_bu(text: str, word: Word, previous: Word | None, at: int) -> bool:
     if _is_sandwiched(text, at):
-        return True
+        return text[at - 1] != "还"  # 还不还 is read as "still not returned"
     lists = word_lists()
     if text[at + 1 : at + 2] not in lists["complements"] or word.end > at + 3:
         return False

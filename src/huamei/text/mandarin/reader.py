@@ -4,6 +4,7 @@ import re
 from collections.abc import Container, Sequence
 
 from huamei.text.mandarin import sandhi
+from huamei.text.mandarin.constructions import settled
 from huamei.text.mandarin.neutral import is_doubled_verb, is_neutral
 from huamei.text.mandarin.polyphones import Context
 from huamei.text.mandarin.words import Word, clauses, segment
@@ -12,14 +13,12 @@ from huamei.text.scripts import to_simplified
 from huamei.text.units import INSIDE_WORD, WORD, Correction, Normalized, Unit
 
 ERHUA = "r5"  # the reading of an 儿 that only colours the syllable before it
+_A_NOT_A = re.compile(r"([^还不])不\1")  # 还不还 is more often "still not returned"
 
 
 def is_reading(token: str) -> bool:
     """Whether `token` is one syllable in our spelling, with its tone digit."""
     return canonical(token) == token
-
-
-_A_NOT_A = re.compile(r"([^还不])不\1")  # 还不还 is more often "still not returned"
 
 
 def word_ends(text: str) -> list[int]:
@@ -50,6 +49,9 @@ def _lexical(context: Context) -> dict[int, str]:
         for at in range(word.start, word.end)
         if (reading := context.choose(index, at))
     }
+    for index, word in enumerate(context.words):
+        if reading := settled(context.text, context.words, index):
+            readings[word.start] = reading
     for question in _A_NOT_A.finditer(context.text):  # one word twice; the second has more context
         if second := readings.get(question.start() + 2):
             readings[question.start()] = second

@@ -6,11 +6,15 @@ from functools import cache
 from huamei.errors import TextError
 from huamei.text.normalize import (
     abbreviations,
+    asides,
     clean,
     codes,
     dates,
     labels,
+    measures,
+    months,
     quantities,
+    romans,
     symbols,
     times,
     web,
@@ -18,6 +22,8 @@ from huamei.text.normalize import (
 )
 from huamei.text.normalize.edits import apply, untouched
 from huamei.text.normalize.kinds import KINDS
+from huamei.text.normalize.latex import strip_latex
+from huamei.text.normalize.markdown import strip_markdown
 from huamei.text.normalize.rules import Grammar, outline
 from huamei.text.normalize.words import words_of
 from huamei.text.units import Lang, Normalized
@@ -25,7 +31,21 @@ from huamei.text.units import Lang, Normalized
 __all__ = ["normalize", "say_as"]
 
 # From the most particular to the most general: the first rule that accepts a match wins.
-GRAMMAR = Grammar(web, dates, times, codes, labels, years, abbreviations, quantities, symbols)
+GRAMMAR = Grammar(
+    asides,
+    web,
+    dates,
+    months,
+    times,
+    codes,
+    labels,
+    measures,
+    years,
+    romans,
+    abbreviations,
+    quantities,
+    symbols,
+)
 
 
 def normalize(text: str, lang: Lang) -> Normalized:
@@ -33,7 +53,7 @@ def normalize(text: str, lang: Lang) -> Normalized:
     source = untouched(text)
     if _is_plain(text):
         return source
-    source = clean.strip_markdown(clean.fold(source))
+    source = strip_markdown(strip_latex(clean.fold(source)))
     return _spell_out(source if lang == "en" else clean.close_gaps(source), lang)
 
 
@@ -53,15 +73,15 @@ def _spell_out(source: Normalized, lang: Lang) -> Normalized:
 
 def _is_plain(text: str) -> bool:
     """Whether the text is only words and punctuation, which most sentences are."""
-    plain, word = _plain_patterns()
-    if not plain.fullmatch(text):
+    if not _plain_sentence().fullmatch(text):
         return False
-    words = word.findall(text)
-    return not words or abbreviations.trigger_words().isdisjoint(words)
+    words = re.findall("[A-Za-z]+", text)
+    if words and re.search("[\u4e00-\u9fff]", text):  # Cantonese may type 啲 as D
+        return False
+    return not words or (abbreviations.triggers().isdisjoint(words) and not romans.may_hold(words))
 
 
 @cache
-def _plain_patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
+def _plain_sentence() -> re.Pattern[str]:
     run = r"""[A-Za-z ,;:?!'"()\u4e00-\u9fff，。、；：？！“”（）《》「」…]*"""
-    sentence = rf'{run}(?:(?<=[a-z])-(?=[a-z]){run})*(?:\.[." ]*)?\n*'
-    return re.compile(sentence), re.compile("[A-Za-z]+")
+    return re.compile(rf'(?!.*:[DP]|.*QAQ){run}(?:(?<=[a-z]{{3}})-(?=[a-z]){run})*(?:\.[." ]*)?\n*')

@@ -9,12 +9,13 @@ from huamei.text.normalize.rules import Match
 from huamei.text.normalize.tables import column, table
 from huamei.text.normalize.units import counted, inflect, unit_name
 from huamei.text.normalize.words import Words
+from huamei.text.tables import reader
 
 GROUPED = r"[1-9]\d{0,2}(?:(?:,\d{3}){1,7}|(?: \d{3}){0,4} 000)(?!\d)"
 NUMBER = rf"(?:{GROUPED}|\d+)(?:\.\d+)?|(?<![\w.])\.\d+"
 FRACTION = (
-    r"(?<!\d/)(?:(?P<whole>[1-9]\d{0,3}) )?(?P<top>\d{1,4})(?:/|⁄| / )(?P<bottom>[1-9]\d{0,4})"
-    r"(?![./]?\d)(?i:ths?\b|[nr]ds?\b)?"
+    r"(?<!\d/)(?<![$¥£€])(?:(?P<whole>[1-9]\d{0,3}) )?(?P<top>\d{1,4})(?:/|⁄| / )"
+    r"(?P<bottom>[1-9]\d{0,4})(?![./]?\d)(?i:ths?\b|[nr]ds?\b)?"
 )
 AMOUNT = (
     r"(?P<sign>[-+±])?(?:(?P<currency>[A-Z]{0,3}[^\w\s.()-]|[A-Z]{3}|Rs\.?) ?(?P<debt>-)?)??"
@@ -22,7 +23,7 @@ AMOUNT = (
 )
 SCALE = r"[多余]?[十百千万亿]{1,3}[多余]?|[多余]|[ -]?[A-Za-z]{1,8}\b"
 UNIT = (
-    r"[ -]?(?P<unit>(?P<head>° ?[CFc]\b|(?:sq|fl) [a-z]{1,2}\b"
+    r"[ -]?(?P<unit>(?P<head>° ?[CFc]\b|(?:sq|fl|cu)\.? [a-z]{1,2}\b"
     r"|[A-Za-zμΩ]{1,6}(?:\^?[23])?(?!\w)|[^\w\s])(?:/[a-zA-Z]\b)?)"
 )
 
@@ -47,7 +48,9 @@ def parse(m: Match, say: Words, currency: str = "") -> Amount | None:
         return None
     if found := re.compile(UNIT, re.ASCII).match(m.string, m.end()):
         for group in ("unit", "head"):
-            unit = found[group].replace("° ", "°")
+            unit = found[group].replace("° ", "°").replace(". ", " ")
+            if unit in ("C", "F") and near(m, "temperature"):
+                unit = "°" + unit
             if unit in table("currencies") and right(m) != "-" and not right(found).isdigit():
                 if not currency or (currency == "$" and unit.isalpha()):
                     return Amount(m, unit, end=found.end(group))
@@ -65,6 +68,7 @@ def _scale(found: Match, say: Words, is_money: bool) -> str | None:
         is_scale = found[0] == "w" and not near(found, "power")
     else:
         is_scale = found[0] in ("M", "B") and is_count(found)
+        is_scale = is_scale or (found[0] in ("k", "K", "m") and after(found, "crowd"))
     return column("scales", say.lang).get(written.lower()) if is_money or is_scale else None
 
 
@@ -88,7 +92,7 @@ def _number(amount: Amount, say: Words, counts: bool) -> str:
     is_hundreds = not say.chinese and re.fullmatch(r"[1-9]\d\d", number)
     if is_hundreds and (amount.scale or after(m, "scale")):
         return numerals.english(int(number), conjoin=False)
-    if amount.currency:
+    if amount.currency or (number.endswith(".00") and after(m, "money")):
         number = (number.rstrip("0").rstrip(".") or "0") if "." in number else number
     elif number.isdigit() and not amount.unit:
         is_long = len(number) > (12 if say.chinese else 9) and not number.endswith("000")
@@ -106,7 +110,7 @@ def _counts(amount: Amount, say: Words) -> bool:
         return amount.unit not in ("%", "‰", "‱")
     if m["number"] == "1" and after(m, "hour"):
         return False
-    rest = re.compile(r"(?:[到至或]\d{1,4})?").match(m.string, amount.end)
+    rest = re.compile(r"(?:[到至或]\d{1,4}|、3)?").match(m.string, amount.end)
     at = rest.end() if rest and m["number"] == "2" else amount.end
     if say.lang == "yue" and m.string.startswith("日", at):  # days, unless of a month
         return left(m) != "月"
@@ -123,6 +127,9 @@ def _sign(amount: Amount, say: Words, unit: str) -> str:
         return "" if before(m, "below zero") else say("below zero")
     if sign == "-" and amount.currency and not say.chinese:
         return say("minus")
+    is_gain = left(m).isalpha() and not (unit or before(m, "link"))  # 经验+100
+    if sign == "+" and is_gain:
+        return say("plus")
     return say(f"sign {sign}")
 
 
@@ -141,16 +148,24 @@ def _money(amount: Amount, say: Words, number: str, plural: bool) -> str:
     return say.join(large, say.cardinal(cents), inflect(small[0], cents != "01"))
 
 
+def _is_adjective(amount: Amount, say: Words) -> bool:
+    """As in "a 5 kg bag" and "the $5 bills", where the unit is singular."""
+    m = amount.m
+    word = re.compile(r" ([A-Za-z]+)").match(m.string, amount.end)
+    if say.chinese or not word or not (amount.unit or amount.currency):
+        return False
+    if after(m, "no noun", amount.end):
+        return False
+    return before(m, "article") or (before(m, "determiner") and reader("en").is_noun(word[1]))
+
+
 def spell(amount: Amount, say: Words, last: Amount | None = None) -> dict[tuple[int, int], str]:
     """`last` is the other end of a range, whose unit this end shares."""
     m, start = amount.m, amount.m.start()
     sign = _sign(amount, say, (last or amount).unit)
     number = _number(amount, say, _counts(amount, say) or bool(last and _shares(amount, last, say)))
     is_one = m["number"] in ("1", "1.00") or bool(m["top"] and not m["whole"])
-    follows = m.string[amount.end : amount.end + 2]
-    is_adjective = before(m, "article") and follows[:1] == " " and follows[1:].isalpha()
-    is_adjective = is_adjective and not after(m, "no noun", amount.end)
-    plural = (not is_one or bool(amount.scale)) and not is_adjective
+    plural = (not is_one or bool(amount.scale)) and not _is_adjective(amount, say)
     if amount.currency and last and not last.m["currency"]:
         return {(start, amount.end): say.join(sign, number, amount.scale)}
     if amount.currency:

@@ -1,26 +1,24 @@
-"""What is done before any rule runs: forms are folded, and emoji and Markdown marks dropped."""
+"""What is done before any rule runs: forms are folded, and emoji and raised notes dropped."""
 
+import html
 import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 
+from huamei.text.normalize.context import before, left, right
 from huamei.text.normalize.edits import Edit, apply
+from huamei.text.normalize.rules import Match
 from huamei.text.normalize.tables import pairs, table
 from huamei.text.units import Normalized
 
 # Patterns here are left to re's own cache, so that each is compiled only if a text needs it.
 UNUSUAL = (
     r"(?P<raised>[⁺⁻]?[⁰¹²³⁴-⁹ⁿ]+)|(?P<accented>[A-Za-z][\u0300-\u036f]{1,4})"
+    r"|(?P<colour>\x1b\[[0-9;]{0,20}m)|(?P<entity>&(?:nbsp|amp|quot|[lg]t|[mn]dash|#39);)"
     r"|[^ -~\n\u4e00-\u9fff，。、：；！？]"
 )
-MARKDOWN = r"""(?mx)
-    !?\[(?P<label>[^][\n]{0,300})\]\((?:[^()\n]|\([^()\n]{0,99}\)){1,2000}\)
-  | ^[ ]{0,12}(?: (?:>[ ]){1,6}(?![0-9.]+$) | >(?=[^\d=\s]) | \#{1,6}[ ] | ```[\w+-]{0,20}$
-                | [-*+][ ](?:\[[ xX]\][ ])? ){1,4}
-  | \[\^\w{1,20}\] | `+ | ~~+ | (?<![\d*])\*\*+ | (?<!\*)\*\*+(?![\d*]) | \\(?=[][*_#`.!()-])
-  | (?P<line>:?---+:?|===+|\+\+\++|\#\#+|<<<+|>>>+)
-"""
+BASE = r"(?:[\d)\]Α-ω米里尺寸]|(?<![A-Za-z])[A-Za-z]{1,2}|sin|cos|tan|log|sec)$"  # of a power
 HAN_DIGIT_GAP = r"(?<=[\u4e00-\u9fff]) (?=[-$¥]?[0-9])|(?<=[0-9%]) (?=[\u4e00-\u9fff])"
 KEPT = "，：；！？（）～…"  # punctuation that NFKC would change
 PICTURES = ((0x2190, 0x21FF), (0x2300, 0x27BF), (0x2800, 0x2BFF), (0x1F000, 0x1FAFF))
@@ -29,16 +27,9 @@ INVISIBLE = ((0x20D0, 0x20FF), (0xFE00, 0xFE0F), (0xFFFC, 0xFFFC), (0xE0000, 0xE
 
 def fold(source: Normalized) -> Normalized:
     """Give each character its plain form, and drop those that are not read."""
-    if source.text.isascii() and source.text.isprintable():
+    if source.text.isascii() and source.text.isprintable() and "&" not in source.text:
         return source
     return apply(source, _folds(source.text))
-
-
-def strip_markdown(source: Normalized) -> Normalized:
-    """Marks that need no partner to be known, as a pair may be split between sentences."""
-    if set(source.text).isdisjoint("[]<>#`*+-~\\="):
-        return source
-    return apply(source, _marks(source.text))
 
 
 def close_gaps(source: Normalized) -> Normalized:
@@ -54,7 +45,15 @@ def _folds(text: str) -> Iterator[Edit]:
     for m in re.finditer(UNUSUAL, text):
         start, end = m.span()
         last, following = text[start - 1] if start > done else last, text[end : end + 1]
-        if m["raised"]:
+        if m["colour"] or _is_note(m):
+            plain = ""
+        elif m[0] == "º" and last == "N":
+            plain = "o."
+        elif m["entity"]:
+            plain = html.unescape(m[0]).replace("\xa0", " ")
+        elif m[0] == "\u20e3":  # a keycap numbers a list
+            plain = "."
+        elif m["raised"]:
             plain = "^" + unicodedata.normalize("NFKC", m[0]).replace("−", "-")
         elif m["accented"]:
             plain = unicodedata.normalize("NFC", m[0])[0]
@@ -63,12 +62,23 @@ def _folds(text: str) -> Iterator[Edit]:
         else:
             plain = _plain(m[0])
         fraction = "⁄" in plain[1:] and last.isdigit()
-        picture = not plain and _within(m[0], PICTURES) and _is_alnum(last) and _is_alnum(following)
+        picture = (
+            not plain and _within(m[0][0], PICTURES) and _is_alnum(last) and _is_alnum(following)
+        )
         if fraction or picture:
             plain = " " + plain
         if plain != m[0]:
             yield start, end, plain
         last, done = plain[-1:] or last, end
+
+
+def _is_note(m: Match) -> bool:
+    """Whether a raised or circled number marks a footnote, and is no power or item."""
+    if m["raised"]:
+        is_isotope = _is_alnum(right(m)) and not _is_alnum(left(m))
+        return m[0].isdigit() and not is_isotope and not re.search(BASE, left(m, 4))
+    ends_clause = left(m) >= "\u3400" and left(m).isalpha() and right(m) in "，。；！？"
+    return "①" <= m[0] <= "⑳" and ends_clause and not before(m, "referred")
 
 
 def _is_apostrophe(last: str, following: str, has_quotes: bool) -> bool:
@@ -99,18 +109,6 @@ def _plain(char: str) -> str:
     if _within(char, PICTURES) and char not in table("symbols"):
         return ""
     return "" if char in "•‣⁃※" else char
-
-
-def _marks(text: str) -> Iterator[Edit]:
-    for m in re.finditer(MARKDOWN, text):
-        if m["label"] is not None:
-            yield m.start(), m.start("label"), ""
-            yield from (
-                (a + m.start("label"), b + m.start("label"), "") for a, b, _ in _marks(m[1])
-            )
-            yield m.end("label"), m.end(), ""
-        else:
-            yield m.start(), m.end(), " " if m["line"] else ""
 
 
 def _within(char: str, ranges: tuple[tuple[int, int], ...]) -> bool:

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from huamei.text.normalize.context import after, before, cues, is_count
+from huamei.text.normalize.context import after, before, cues, is_count, left
 from huamei.text.normalize.rules import CHINESE, DIGIT, ENGLISH, LETTER, Match, Said, rule
 from huamei.text.normalize.tables import column
 from huamei.text.normalize.words import Words
@@ -61,6 +61,7 @@ def telephone(m: Match, say: Words) -> Said:
     zh 13912345678 -> 幺三九 幺二三四 五六七八
     zh 客服400-820-8820 -> 客服四零零 八二零 八八二零
     zh 验证码是4821 -> 验证码是四八二幺
+    zh 拨8820转601 -> 拨八八二零转六零幺
     zh 快打120 -> 快打幺二零
     yue 打9123 4567 -> 打九一二三 四五六七
     en (212) 555-0147 -> two one two, five five five, zero one four seven
@@ -84,6 +85,7 @@ def telephone(m: Match, say: Words) -> Said:
     )
     is_likely = (
         before(m, "code", linked=True)
+        or re.fullmatch(r"\d{3}转", left(m, 4))  # an extension
         or (say.chinese and _is_mobile(m[0]) and not m[0].endswith("000000"))
         or (shape == [3, 4] and "-" in m[0] and not say.chinese and int(groups[1]) % 50)
         or (shape == [4, 4] and say.lang == "yue" and m[0][0] != "1" and not is_round)

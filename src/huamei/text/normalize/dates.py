@@ -1,4 +1,4 @@
-"""Dates."""
+"""Dates written in numbers."""
 
 import re
 
@@ -19,7 +19,6 @@ from huamei.text.normalize.tables import table
 from huamei.text.normalize.words import Words
 
 YEAR = r"(?:1\d|20)\d\d"
-TH = r"(?:st|nd|rd|th|ST|ND|RD|TH)"
 UNTIL = rf"(?P<to>{TO}(?=\d))?"
 
 
@@ -60,6 +59,8 @@ def full_date(m: Match, say: Words) -> Said:
     en 7/4/99 -> July fourth ninety nine
     """
     a, b, c = m["a"], m["b"], m["c"]
+    if before(m, "code", linked=True):
+        return None
     if len(a) == 4:
         return _dated(m, say, spell_date(say, a, b, c, True) if len(c) < 3 else None)
     if len(c) < 4:
@@ -94,6 +95,7 @@ def short_date(m: Match, say: Words) -> Said:
     if len(year) == 4:
         is_season = year == a and int(month) == int(year) % 100 + 1 and mark != "."
         is_month = len(month) == 2 and (month[0] == "0" or mark != "." or year == a)
+        is_month = is_month or (year == a and mark == "/")
         opens_range = re.match(rf"{YEAR}\.\d|-?至今", right(m, 6))
         closes_range = re.search(r"\.\d\d?[-~]$", left(m, 4))
         is_month = is_month or (year == a and bool(opens_range or closes_range))
@@ -106,6 +108,16 @@ def short_date(m: Match, say: Words) -> Said:
         return None
     said = spell_date(say, "", a, b), spell_date(say, "", b, a, True)
     return _dated(m, say, said[1] or said[0] if say.lang == "yue" else said[0] or said[1])
+
+
+@rule(DIGIT, rf"(1?\d)\.(\d\d?){TO}(1?\d)\.(\d\d?){END}", CHINESE, needs=".")
+def period(m: Match, say: Words) -> Said:
+    """
+    zh 假期：10.1-10.7 -> 假期：十月一日到十月七日
+    """
+    first, last = spell_date(say, "", m[1], m[2]), spell_date(say, "", m[3], m[4])
+    is_dated = before(m, "period", linked=True) and not is_count(m) and not right(m).isalpha()
+    return first + say("to") + last if first and last and is_dated else None
 
 
 @rule(DIGIT, rf"(?P<year>{YEAR})(?P<month>[01]\d)(?P<day>[0-3]\d){END}")
@@ -133,68 +145,20 @@ def era(m: Match, say: Words) -> Said:
     return date and say("AD" if m["AD"] else "BC") + date
 
 
-@rule(LETTER, rf"(?P<a>[A-Z][a-z]{{2,8}})\.?{TO}(?P<b>[A-Z][a-z]{{2,8}})\b{STOP}", needs="-~—")
-def named_range(m: Match, say: Words) -> Said:
+@rule(LETTER, r"(?<=-\d\d)T(?=\d\d:\d\d)", needs="T")
+def timestamp(m: Match, say: Words) -> Said:
     """
-    en open Mon-Fri, Jan.–Mar. -> open Monday to Friday, January to March.
+    zh 2024-05-06T14:30 -> 二零二四年五月六日，十四点三十分
     """
-    for names in (table("weekdays"), table("months")):
-        if m["a"].lower() in names and m["b"].lower() in names:
-            return " to ".join(names[m[end].lower()][0] for end in "ab")
-    return None
+    return say("comma") + say.gap
 
 
-def _month(m: Match) -> str | None:
-    """The month's full name, unless the word is more likely the verb "may" or "march"."""
-    name = m["month"]
-    if name in ("may", "march", "mar") and not (m["year"] or m["th"]):
-        return None
-    return table("months").get(name.lower(), [None])[0]
-
-
-@rule(
-    LETTER,
-    rf"(?P<name>(?P<month>[A-Za-z]{{3,9}})\.?)(?P<gap>[ -]?)(?P<day>(?P<a>[0-3]?\d)(?P<th>{TH})?)"
-    rf"(?:(?P<to>{TO})(?P<last>(?P<b>[0-3]?\d){TH}?))?(?!\w|[.:,]\d{{1,3}}\b|%)"
-    rf"(?:(?:, ?| |(?P<dash>-))(?P<year>{YEAR}){END})?",
-    ENGLISH,
-    needs="0123456789",
-)
-def month_and_day(m: Match, say: Words) -> Said:
+@rule(DIGIT, rf"{YEAR}(?=[QH][1-4]\b)", CHINESE, needs="QH")
+def fiscal_year(m: Match, say: Words) -> Said:
     """
-    en Oct. 3, 1990 -> October third, nineteen ninety
-    en June 5-7 -> June fifth to seventh
+    zh 2024Q1 -> 二零二四Q一
     """
-    if not (month := _month(m)) or not 0 < int(m["a"]) <= 31:
-        return None
-    said = {"day": say.ordinal(m["a"]), "year": say.year(m["year"] or "0"), "gap": " ", "dash": " "}
-    if m["name"] != month:
-        said["name"] = month
-    return said | {"to": say("to"), "last": say.ordinal(m["b"] or "0")}
-
-
-@rule(
-    DIGIT,
-    rf"(?P<day>(?P<a>[0-3]?\d)(?P<th>{TH})?)(?:(?P<to>{TO})(?P<last>(?P<b>[0-3]?\d){TH}?))?"
-    rf"(?P<of> of |[ -]?)(?P<name>(?P<month>[A-Za-z]{{3,9}})(?![A-Za-z]){STOP})"
-    rf"(?:(?:, ?|[ -]?)(?P<year>{YEAR}|(?<=-)\d\d){END})?",
-    ENGLISH,
-)
-def day_and_month(m: Match, say: Words) -> Said:
-    """
-    en 9 Nov 1989 -> the ninth of November nineteen eighty nine
-    en on the 2nd of May -> on the second of May
-    en only 5 may enter -> only five may enter
-    """
-    if not (month := _month(m)) or not 0 < int(m["a"]) <= 31:
-        return None
-    day = say.join("" if before(m, "the") else "the", say.ordinal(m["a"]))
-    said = {"day": day, "name": month, "year": say.year(m["year"] or "0")}
-    if m["of"] != " of ":
-        said["last" if m["b"] else "day"] = say.join(say.ordinal(m["b"]) if m["b"] else day, "of")
-    elif m["b"]:
-        said["last"] = say.ordinal(m["b"])
-    return said | {"to": say("to")}
+    return say.year(m[0])
 
 
 @rule(DIGIT, rf"(?P<part>[1-4](?=Q)|[12])(?P<of>[QH])(?P<year>{YEAR}|\d\d)\b", ENGLISH, "QH")

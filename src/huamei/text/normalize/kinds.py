@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 
 from huamei.errors import TextError
-from huamei.text.normalize import amounts, codes, dates, times
-from huamei.text.normalize.abbreviations import roman_numerals
+from huamei.text.normalize import amounts, codes, dates, romans, times
 from huamei.text.normalize.edits import BY_NAME, Edit
 from huamei.text.normalize.tables import column
 from huamei.text.normalize.units import counted, unit_name
@@ -16,7 +15,7 @@ Kind = Callable[[str, str, Words], Iterable[Edit]]
 
 
 def _numbers(text: str) -> Iterator[tuple[int, int, str]]:
-    if value := roman_numerals().get(text.strip()):
+    if value := romans.value_of(text.strip()):
         yield 0, len(text), str(value)
     for m in re.finditer(rf"(?a)(?:(?<!\w)-)?(?:{amounts.NUMBER})", text):
         yield m.start(), m.end(), m[0]

@@ -2,6 +2,7 @@
 
 import re
 
+from huamei.text.normalize import numerals
 from huamei.text.normalize.context import after, before, cues, in_formula, is_count, left, right
 from huamei.text.normalize.rules import CHINESE, DIGIT, END, ENGLISH, LETTER, Match, Said, rule
 from huamei.text.normalize.tables import column
@@ -44,12 +45,23 @@ def figure(m: Match, say: Words) -> Said:
     return joint.join(map(say.cardinal, m[0].split("-"))) if is_figure else None
 
 
-@rule(DIGIT, r"(?P<month>\d\d?)·(?P<day>\d\d?)(?!\d)", CHINESE, needs="·")
+@rule(DIGIT, r"(?P<month>1?\d)[·.](?P<day>[0-3]?\d)(?!\d)", CHINESE, needs="·.")
 def named_day(m: Match, say: Words) -> Said:
     """
     zh 3·15晚会 -> 三一五晚会
+    zh 9.18事变，7.8级 -> 九一八事变，七点八级
     """
+    if "." in m[0] and not after(m, "occasion"):
+        return None
     return say.cardinal(m["month"]) + say.digits(m["day"])
+
+
+@rule(DIGIT + LETTER, r"(?P<floor>\d{1,3}|G)/F\b", CHINESE, needs="F")
+def floor(m: Match, say: Words) -> Said:
+    """
+    yue 喺23/F同G/F -> 喺二十三樓同地下
+    """
+    return say("ground floor") if m["floor"] == "G" else say("floor", say.cardinal(m["floor"]))
 
 
 @rule(LETTER, r"[A-Za-z](?=\d|-\d)|(?<=\d)[A-Za-z](?![A-Za-z])", needs="0123456789")
@@ -73,6 +85,14 @@ def model_hyphen(m: Match, say: Words) -> Said:
     return say.gap if follows_letter or before(m, "model") else None
 
 
+@rule(DIGIT, r"(?:(?<=[A-Z])|(?<=[A-Z]-))(?P<number>[1-9]\d{0,2})s\b", ENGLISH, needs="s")
+def models(m: Match, say: Words) -> Said:
+    """
+    en MP3s and B-52s -> MP threes and B fifty twos
+    """
+    return numerals.plural(say.label(m["number"]))
+
+
 @rule(DIGIT, rf"(?:(?<=[A-Za-z])(?<!\d[xX])|(?<=[A-Z]-)){LABEL}")
 def model_number(m: Match, say: Words) -> Said:
     """A number joined to the letters before it.
@@ -83,7 +103,8 @@ def model_number(m: Match, say: Words) -> Said:
     en ticket xk4172 -> ticket xk four one seven two
     """
     digits = m[0]
-    if say.chinese and is_count(m) and not (len(digits) > 2 and after(m, "train")):
+    is_train = after(m, "train") and (len(digits) > 2 or re.search(r"(?a)\b[GDKTZ]$", left(m, 2)))
+    if say.chinese and is_count(m) and not is_train:
         return None
     if _is_year(digits) and re.search(r"[A-Za-z]{3}$|FY$", left(m, 3)):
         return say.year(digits)
@@ -104,7 +125,8 @@ def label(m: Match, say: Words) -> Said:
         return say.label(m[0])
     is_model = say.chinese and re.fullmatch(r"[A-Za-z] ", left(m, 2)) and not _is_year(m[0])
     is_part = len(m[0]) > 4 and re.search(r"[A-Za-z]-?\d{1,4}[-/]$", left(m, 7))
-    is_label = is_model or is_part or before(m, "label", linked=True)
+    is_flat = re.search(r"\d[楼栋幢座]$", left(m, 2))
+    is_label = is_model or is_part or is_flat or before(m, "label", linked=True)
     return say.label(m[0]) if is_label and not is_count(m) else None
 
 
@@ -114,7 +136,7 @@ def _is_year(digits: str) -> bool:
 
 @rule(
     DIGIT,
-    r"(?P<number>\d{1,5})(?: (?P<side>[NSEW]\b\.?))?"
+    r"(?P<number>\d{1,5})[A-D]?(?: (?P<side>[NSEW]\b\.?))?"
     r"(?: (?:[A-Z][A-Za-z]{0,19}\.?|\d{1,3}[a-z]{2}|st\b)){2,5}",
     ENGLISH,
 )

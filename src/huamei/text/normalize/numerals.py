@@ -74,3 +74,10 @@ def english_pairs(number: int) -> str:
     if not tail:
         return f"{english(head)} hundred"
     return f"{english(head)} {'oh ' if tail < 10 else ''}{english(tail)}"
+
+
+def plural(number: str) -> str:
+    """Of an English number in words: "sixties", "sixes"."""
+    return (
+        number[:-1] + "ies" if number[-1] == "y" else number + ("es" if number[-1] == "x" else "s")
+    )

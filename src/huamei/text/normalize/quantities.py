@@ -9,15 +9,12 @@ from huamei.text.normalize.rules import (
     CHINESE,
     DIGIT,
     END,
-    ENGLISH,
     LETTER,
     TO,
     Match,
     Said,
     rule,
 )
-from huamei.text.normalize.tables import table
-from huamei.text.normalize.units import counted, unit_name
 from huamei.text.normalize.words import Words, words_of
 
 
@@ -49,31 +46,6 @@ def scientific(m: Match, say: Words) -> Said:
     return say.join(say.number(m["number"]), say("times"), say.cardinal("10"), say("power", power))
 
 
-@rule(
-    DIGIT,
-    r"(?:(?P<degrees>\d{1,3}(?:\.\d{1,8})?)° ?)?(?:(?P<a>\d\d?)['′] ?)?"
-    r"(?:(?P<b>\d\d?(?:\.\d{1,4})?)(?:\"|”|′′|''|(?<=['′]\d)\b|(?<=['′]\d\d)\b))?"
-    r"(?: ?(?P<side>[NSEW])\b)?",
-    needs="°'′",
-)
-def primes(m: Match, say: Words) -> Said:
-    """Angles and heights.
-
-    zh 39°54′N -> 北纬三十九度五十四分
-    en 5'11" -> five feet eleven inches
-    """
-    if not ((m["a"] and m["b"]) or (m["degrees"] and (m["a"] or m["side"]))):
-        return None
-    is_angle, is_time = m["degrees"], say.chinese and not near(m, "height")
-    units = ("°", "′", "′′") if is_angle or is_time else ("", "ft", "in")
-    parts = zip(m.group("degrees", "a", "b"), units, strict=True)
-    said = say.join(
-        *(say.join(counted(n, say), unit_name(u, say, n != "1") or "") for n, u in parts if n)
-    )
-    said = say(m["side"], said) if m["side"] else said
-    return {(m.start(), m.start() + len(m[0].rstrip())): said}
-
-
 @rule(DIGIT, rf"(?P<a>\d{{1,4}}(?:\.\d\d?)?)/(?P<b>\d{{1,4}}(?:\.\d\d?)?){END}(?!/\d)", needs="/")
 def quotient(m: Match, say: Words) -> Said:
     """Marks, blood pressures and divisions, which are not fractions.
@@ -93,30 +65,14 @@ def quotient(m: Match, say: Words) -> Said:
     return {m.span("a"): say.number(m["a"]), (m.end("a"), m.start("b")): word}
 
 
-@rule(DIGIT, r"\d{1,3}(?:\.\d\d?)?(?:\"|”|′′)", needs='"”′')
-def inches(m: Match, say: Words) -> Said:
-    """Unless the mark closes a quotation.
-
-    en a 27" screen -> a twenty seven inch screen
-    en "I am 27" -> "I am twenty seven"
+@rule(
+    DIGIT, rf"(?P<low>\d{{1,4}}(?:\.\d)?)(?P<k>[Kk])(?P<to>{TO})(?=[\d.]{{1,6}}[Kk]\b)", needs="Kk"
+)
+def thousands_range(m: Match, say: Words) -> Said:
     """
-    earlier = left(m, 200)
-    if "“" in earlier or re.search(r'(?<!\d)"', earlier) or not right(m, 2).strip()[:1].isalpha():
-        return None
-    number = m[0].rstrip('"”′')
-    is_plural = number != "1" and not before(m, "article")
-    return say.join(counted(number, say), unit_name("in", say, is_plural) or "")
-
-
-@rule("-~—", rf"{TO}(?P<month>[A-Z][a-z]{{2,8}})\b", ENGLISH)
-def until_month(m: Match, say: Words) -> Said:
+    zh 月薪8K-12K -> 月薪八K到十二K
     """
-    en May 2020-June 2021 -> May twenty twenty to June twenty twenty one
-    """
-    is_date = m["month"].lower() in table("months") and re.search(
-        r"(?:\d{4}| \d\d?) ?$", left(m, 5)
-    )
-    return {(m.start(), m.start("month")): say("to")} if is_date else None
+    return {"low": say.number(m["low"]), "k": say.letters("K"), "to": say("to")}
 
 
 @rule("-~—", TO, CHINESE)

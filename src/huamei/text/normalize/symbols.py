@@ -20,13 +20,12 @@ def _operands(m: Match) -> tuple[bool, bool]:
 
 @rule("^*", r"(?:\^|(?<=\d)\*\*)(?P<sign>[-+]?)(?P<power>\d{1,9}(?:\.\d{1,9})?(?!\d)|[a-z]\b)")
 def power(m: Match, say: Words) -> Said:
-    """After a word, a raised number is a footnote.
-
+    """
     zh x²+2^10 -> X的平方加二的十次方
     en 10⁻³ -> ten to the power of negative three
     """
     said = say.letters(m["power"]) if m["power"].isalpha() else say.number(m["power"])
-    if not _operands(m)[0]:
+    if not (left(m).isalnum() or _operands(m)[0]):
         return said
     if m["power"] in ("2", "3") and not m["sign"]:
         return say("^" + m["power"])
@@ -74,6 +73,7 @@ def slash(m: Match, say: Words) -> Said:
     zh 15元/斤 -> 十五元每斤
     zh 5mg/L -> 五毫克每升
     en $9/month -> nine dollars per month
+    en $5/100 pages -> five dollars per one hundred pages
     en and/or -> and/or
     """
     mark = (m.start(), m.start() + 1)
@@ -81,22 +81,24 @@ def slash(m: Match, say: Words) -> Said:
         return {mark: say("divided by")}
     unit = m["unit"] or ""
     name = unit_name(unit, say)
-    has_amount = re.search(r"\d[^\d,，/]{0,10}(?:/[a-z]{1,3})?$", left(m, 16))
+    has_amount = re.search(r"\d[^\d,，/]{0,10}(?:/[^\W\d]{1,3})?$", left(m, 16))
     if name and "{}" not in name and (has_amount or re.search(r"\b[kmc]?[mg]$", left(m, 3))):
         return {mark: say("per"), m.span("unit"): name}
     if has_amount and (unit.lower() in cues("per") or after(m, "per") or after(m, "measure")):
+        return {mark: say("per")}
+    if re.search(r"[$¥£€][\d.]+$", left(m, 10)) and m.string[mark[1] : mark[1] + 1].isdigit():
         return {mark: say("per")}
     is_named = not say.chinese and re.fullmatch(r"[A-Za-z] / [A-Za-z]", left(m, 2) + m[0][:3])
     return {mark: column("marks", say.lang)["/"]} if is_named else None
 
 
-@rule("<>=!-", r"<=>|<?-{1,2}>|=>|[<>!=]=|<>")
+@rule("<>=!-+§", r"<=>|<?-{1,2}>|=>|[<>!=]=|<>|\+/-|§§")
 def digraph(m: Match, say: Words) -> Said:
     """
     zh a>=b -> A大于等于B
     en x != 0 -> X is not equal to zero
     """
-    sign = {"<=": "≤", ">=": "≥", "!=": "≠", "<>": "≠", "==": "="}.get(m[0])
+    sign = {"<=": "≤", ">=": "≥", "!=": "≠", "<>": "≠", "==": "=", "+/-": "±", "§§": "§"}.get(m[0])
     return column("symbols", say.lang)[sign] if sign else _arrow(m, say)
 
 
@@ -121,6 +123,7 @@ def operator(m: Match, say: Words) -> Said:
     zh pH<7 -> pH小于七
     en ~20 min -> about twenty minutes
     en <b> -> b
+    en File > Save -> File, Save
     """
     has_left, has_right = _operands(m)
     number_follows = bool(re.match(r" ?[-$¥£€]?\.?\d", right(m, 4)))
@@ -131,6 +134,8 @@ def operator(m: Match, say: Words) -> Said:
     is_tag = re.search(r"</?\w{1,12}$", left(m, 14)) or re.match(r"/?\w{1,12}>", right(m, 14))
     if (number_follows or (has_left and has_right)) and not is_tag:
         return say(m[0] + " relation" if has_left else m[0])
+    if m[0] == ">" and left(m) + right(m) == "  ":  # a path through menus
+        return {(m.start() - 1, m.end()): say("comma")}
     return _silence(m)
 
 

@@ -3,14 +3,17 @@
 from functools import cache
 from pathlib import Path
 
+from huamei.text.tsv import pairs_of, rows_of
 from huamei.text.units import LANGUAGES, Lang
+
+DATA = Path(__file__).with_name("data")
+COMMENT = "## "  # a single # is a key in some tables
 
 
 @cache
 def table(name: str) -> dict[str, list[str]]:
-    """Each key of a file's first column -> the other cells of its row. `## ` starts a comment."""
-    lines = (Path(__file__).parent / "data" / f"{name}.tsv").read_text("utf-8").splitlines()
-    rows = (line.split("\t") for line in lines if line and not line.startswith("## "))
+    """Each key of a file's first column -> the other cells of its row."""
+    rows = rows_of(DATA / f"{name}.tsv", COMMENT)
     return {key: cells for keys, *cells in rows for key in keys.split(", ")}
 
 
@@ -24,5 +27,4 @@ def column(name: str, lang: Lang) -> dict[str, str]:
 @cache
 def pairs(name: str) -> dict[str, str]:
     """A file of two-character words, as first character -> second."""
-    lines = (Path(__file__).parent / "data" / f"{name}.txt").read_text("utf-8").splitlines()
-    return {pair[0]: pair[1] for line in lines if line[:3] != "## " for pair in line.split()}
+    return pairs_of(DATA / f"{name}.txt", COMMENT)

@@ -1,7 +1,9 @@
 """Clock times and durations, and the ratios and scores that look like them."""
 
+import re
+
 from huamei.text.normalize.context import after, before, left, near, right
-from huamei.text.normalize.rules import CHINESE, DIGIT, END, STOP, TO, Match, Said, rule
+from huamei.text.normalize.rules import CHINESE, DIGIT, END, ENGLISH, STOP, TO, Match, Said, rule
 from huamei.text.normalize.units import counted, unit_name
 from huamei.text.normalize.words import Words
 
@@ -24,7 +26,7 @@ def spell_time(m: Match, say: Words) -> str:
         if half and int(hour) < 13 and not before(m, "time of day"):
             said = say("noon" if (hour, half) == ("12", "p") else half + "m") + said
         return said
-    if second and not half:
+    if second and not half and not before(m, "clock"):
         return spell_duration(say, h=hour, min=minute, s=second)
     return say.join(
         say.cardinal(hour),
@@ -42,11 +44,53 @@ def spell_duration(say: Words, **parts: str | None) -> str:
     said = []
     for unit, digits in parts.items():
         if digits:
-            digits = str(int(digits))
+            digits = re.sub(r"^0+(?=\d)", "", digits)
             said.append(say.join(counted(digits, say), unit_name(unit, say, digits != "1") or ""))
     if len(said) > 1 and not say.chinese:
         said.insert(-1, "and")
     return say.join(*said)
+
+
+@rule(
+    DIGIT,
+    r"(?:(?P<h>\d\d?):)?(?P<min>\d{1,3}):(?P<s>[0-5]\d)(?P<part>\.\d{1,3})?(?![:.]?\d)",
+    needs=":",
+)
+def elapsed(m: Match, say: Words) -> Said:
+    """
+    zh 视频时长03:25 -> 视频时长三分二十五秒
+    en ran it in 3:59.4 -> ran it in three minutes and fifty nine point four seconds
+    """
+    is_race = m["part"] and not m["h"] and not near(m, "ratio")
+    if not (is_race or before(m, "elapsed", linked=True)):
+        return None
+    said = spell_duration(say, h=m["h"], min=m["min"], s=m["s"] + (m["part"] or ""))
+    return re.sub("分[钟鐘]", "分", said)
+
+
+@rule(
+    DIGIT,
+    rf"(?P<chapter>\d{{1,3}}):(?P<verse>[1-9]\d{{0,2}})(?:-(?P<last>\d{{1,3}}))?{END}",
+    ENGLISH,
+    ":",
+)
+def verse(m: Match, say: Words) -> Said:
+    """
+    en Psalm 23:1-4 -> Psalm twenty three, one to four
+    """
+    if not before(m, "scripture") or re.match(r":| ?[AaPp]\.?[Mm]\b", right(m, 5)):
+        return None
+    said = f"{say.cardinal(m['chapter'])}, {say.cardinal(m['verse'])}"
+    return say.join(said, say("to"), say.cardinal(m["last"])) if m["last"] else said
+
+
+@rule(DIGIT, r"(?P<hour>0\d)(?P<minute>[0-5]\d) ?(?:hrs|hours)\b", ENGLISH, needs="h")
+def military(m: Match, say: Words) -> Said:
+    """
+    en at 0630 hrs -> at oh six thirty hours
+    """
+    minute = "hundred" if m["minute"] == "00" else say.year(m["minute"])
+    return say.join(say.year(m["hour"]), minute, "hours")
 
 
 @rule(DIGIT, CLOCK, needs=":mM")

@@ -4,6 +4,8 @@ from huamei.text.normalize.edits import BY_NAME
 from huamei.text.normalize.tables import column
 from huamei.text.normalize.words import Words
 
+LENGTHS = ("nm", "μm", "mm", "cm", "dm", "m", "km", "in", "ft", "yd", "mi")
+
 
 def counted(number: str, say: Words) -> str:
     """A number that counts what follows: in Chinese 2 is then 两, and 一 takes sandhi."""
@@ -25,9 +27,7 @@ def unit_name(written: str, say: Words, plural: bool = False) -> str | None:
     written = written.replace("^", "")
     entry = names.get(written) or (names.get(written.lower()) if len(written) > 1 else None)
     if not entry and len(written) > 1 and written[-1] in "23":
-        length = names.get(written[:-1].lower()) if written[:-1].lower() in LENGTHS else None
-        entry = length and say("square" if written[-1] == "2" else "cubic", length)
+        base = written[:-1].lower()
+        shape = "square" if written[-1] == "2" else "cubic"
+        return say(shape, inflect(names[base], plural)) if base in LENGTHS else None
     return inflect(entry, plural) if entry else None
-
-
-LENGTHS = ("nm", "μm", "mm", "cm", "dm", "m", "km", "in", "ft", "yd", "mi")

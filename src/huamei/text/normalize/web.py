@@ -2,7 +2,7 @@
 
 import re
 
-from huamei.text.normalize.context import cues, left
+from huamei.text.normalize.context import cues, left, right
 from huamei.text.normalize.rules import DIGIT, END, LETTER, Match, Said, rule
 from huamei.text.normalize.tables import column
 from huamei.text.normalize.words import Words
@@ -58,6 +58,24 @@ def domain(m: Match, say: Words) -> Said:
     if not m[0].lower().startswith("www.") and (not known or ending.istitle()):
         return None
     return _address(re.compile(rf"(?a){HOST}(?:[/:]{PATH})?").match(m.string, m.start()) or m, say)
+
+
+@rule(".", r"\.(?=[A-Za-z_]{2})")
+def member(m: Match, say: Words) -> Said:
+    """The dot of a name in code, and not a full stop that lacks its space.
+
+    en os.path.join() reads .env -> os dot path dot join() reads dot env
+    en Wait...what? It ended.Then -> Wait...what? It ended.Then
+    """
+    earlier, later = left(m, 24), right(m, 24)
+    opens = earlier[-1:] in ("", " ", "/") and (later[0].islower() or later[1].isupper())
+    is_chained = re.search(r"[a-z]\.\w+$", earlier) or re.match(r"(?a)\w+(?:\(|\.[a-z]|_)", later)
+    is_member = re.search(r"(?a)[\w)]$", earlier) and later[0].islower() and is_chained
+    return (
+        column("marks", say.lang)["."]
+        if (opens and ". " not in earlier[-2:]) or is_member
+        else None
+    )
 
 
 @rule("/~", r"~?(?:/[A-Za-z.][\w.-]{0,63}){2,16}(?<!\.)", needs="/")

@@ -2,6 +2,7 @@
 
 import re
 
+from huamei.text.normalize import numerals
 from huamei.text.normalize.context import after, before, in_formula, is_count, left, right
 from huamei.text.normalize.dates import UNTIL, YEAR
 from huamei.text.normalize.rules import CHINESE, DIGIT, END, ENGLISH, TO, Match, Said, rule
@@ -26,6 +27,16 @@ def year_range(m: Match, say: Words) -> Said:
     return said if m["to"] in "至到" else said | {"to": say("to")}
 
 
+@rule(DIGIT, rf"(?<=\()(?P<first>\d{{3}})(?P<to>{TO})(?P<last>\d{{3,4}})(?=年?\))", CHINESE, "(")
+def lifetime(m: Match, say: Words) -> Said:
+    """
+    zh 李白（701—762） -> 李白（七零一到七六二）
+    """
+    if int(m["first"]) % 10 == int(m["last"]) % 10 == 0:
+        return None
+    return {"first": say.year(m["first"]), "to": say("to"), "last": say.year(m["last"])}
+
+
 @rule(DIGIT, rf"\d{{2,4}}{END}", CHINESE)
 def chinese_year(m: Match, say: Words) -> Said:
     """A year goes digit by digit, but a span of years is a quantity.
@@ -44,9 +55,11 @@ def chinese_year(m: Match, say: Words) -> Said:
         is_dated = re.match(r"年\d\d?月", right(m, 4)) or (number > 59 and after(m, "short year"))
         is_year = digits[0] == "0" or bool(is_dated)
     elif len(digits) == 2:
-        is_year = number % 5 == 0 and (number > 59 or number < 11) and right(m) == "后"
+        is_year = number % 5 == 0 and (number > 59 or number < 11)
+        is_year = is_year and bool(re.match(r"(?:[、/]\d[05])*后", right(m, 10)))
     elif len(digits) == 3:
         is_dated = re.match(r"年(?:\d\d?月|[-~—)])", right(m, 4)) or left(m) in ("(", "前")
+        is_dated = is_dated or bool(re.search(r"\d{3}年[-~—]$", left(m, 5)))
         is_span = number % 10 == 0 or before(m, "span") or after(m, "span")
         is_year = has_unit and not before(m, "rank") and (bool(is_dated) or not is_span)
     elif has_unit:
@@ -55,12 +68,16 @@ def chinese_year(m: Match, say: Words) -> Said:
         is_year = 1000 < number < 2200 and not is_span and left(m) != "第"
     else:
         is_named = right(m) > "\u4dff" and right(m).isalpha()
-        is_named = is_named or left(m) + right(m) == "()" or before(m, "in year")
+        is_named = is_named or left(m) + right(m) in ("()", "〔〕", "[]") or before(m, "in year")
         is_year = 1900 < number < 2100 and number != 2000 and is_named and not is_count(m)
     return say.year(digits) if is_year else None
 
 
-@rule(DIGIT + "'", rf"'?(?P<digits>[12]\d\d0|[1-9]0)(?:'| (?<=\d{{4}} ))?s\b{UNTIL}", ENGLISH)
+@rule(
+    DIGIT + "'",
+    rf"'?(?P<digits>[12]\d\d0|(?<=the )[1-9]\d0|[1-9]0)(?:'| (?<=\d{{4}} ))?s\b{UNTIL}",
+    ENGLISH,
+)
 def decade(m: Match, say: Words) -> Said:
     """
     en the '60s and 1800s -> the sixties and eighteen hundreds
@@ -68,8 +85,7 @@ def decade(m: Match, say: Words) -> Said:
     """
     if len(m["digits"]) == 2 and "'" not in m[0] and before(m, "duration", linked=True):
         return None
-    said = say.year(m["digits"])
-    return say.join(said[:-1] + "ies" if said[-1] == "y" else said + "s", m["to"] and say("to"))
+    return say.join(numerals.plural(say.year(m["digits"])), m["to"] and say("to"))
 
 
 def _next_word(m: Match) -> str:
@@ -95,8 +111,10 @@ def english_year(m: Match, say: Words) -> Said:
     """
     if m["short"]:
         return say.year(m["short"])
-    if before(m, "era") or after(m, "era"):
+    if before(m, "era") or after(m, "era") or (before(m, "named year") and not is_count(m)):
         return say.year(m[0])
+    if before(m, "quantity", linked=True) or re.fullmatch(r"\d[x×]", left(m, 2)):
+        return None
     if not 1010 <= int(m[0]) < 2100 or m[0][0] == "0" or re.match(rf"{TO}\d{{3}}", right(m, 7)):
         return None
     is_cued = (before(m, "in year") and int(m[0]) > 1700) or 2000 < int(m[0]) < 2040
