@@ -27,6 +27,7 @@ def test_a_file_changes_only_its_keys_however_it_is_saved(tmp_path, encoding):
         ("crops: -1", "crops: .*greater than 0"),
         ("budget: {}", "minutes or steps"),
         ("- a list", "key: value"),
+        ("acoustic:\n  family:\xa0convolutional", r"acoustic: .*plain space.*family:\\xa0"),
         ("", "key: value"),
         ("a: [", "cannot read"),
         ("a: !!python/name:os.getcwd", "cannot read"),

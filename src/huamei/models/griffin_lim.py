@@ -1,12 +1,13 @@
 """Griffin-Lim as a half of a voice. It has no weights; engine/griffin_lim.py does the work."""
 
-from typing import Literal
+from typing import Literal, Self
 
 import torch
 from pydantic import Field
 
+from huamei.audio.mel import MelSettings
 from huamei.engine.griffin_lim import ITERATIONS, MOST_ITERATIONS, griffin_lim
-from huamei.models.interface import Config, Crop, Outcome, VocoderModel
+from huamei.models.interface import Config, Crop, Outcome, Schema, VocoderModel
 
 
 class GriffinLimConfig(Config):
@@ -17,6 +18,10 @@ class GriffinLimConfig(Config):
 class GriffinLim(VocoderModel):
     kind, slow = "griffin-lim", True
     config: GriffinLimConfig
+
+    @classmethod
+    def of(cls, audio: MelSettings) -> Self:
+        return cls(GriffinLimConfig(), Schema(audio=audio))
 
     def forward(self, crop: Crop) -> Outcome:
         mels = crop.mel.detach().float().cpu().numpy()

@@ -20,6 +20,12 @@ from huamei.models.interface import Config
 
 HALVES = ("acoustic", "vocoder")
 _NAMED = Path(__file__).parent / "configs"
+_NO_KEYS = "expected `key: value`, with a plain space after the colon, and found {input!r}"
+_CAUSES = {
+    "extra_forbidden": "unknown key",
+    "model_type": _NO_KEYS,
+    "model_attributes_type": _NO_KEYS,
+}
 _LARGEST_FILE = 1 << 16  # bytes
 
 
@@ -123,7 +129,7 @@ def read_config(name: str) -> TrainingConfig:
 def explain(error: ValidationError) -> str:
     faults = []
     for fault in error.errors():
-        cause = "unknown key" if fault["type"] == "extra_forbidden" else fault["msg"]
+        cause = _CAUSES.get(fault["type"], "{msg}").format(**fault)
         faults.append(f"{'.'.join(map(str, fault['loc']))}: {cause}".removeprefix(": "))
     return "; ".join(faults)
 
