@@ -7,12 +7,12 @@ import argparse
 import statistics
 import tempfile
 import time
-from importlib import import_module
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from huamei.corpus.prepared import Features, Prepared
+from huamei.corpus.prepared import Clip, Prepared
 from huamei.engine.griffin_lim import ITERATIONS
 from huamei.engine.manifest import BUNDLED, FILE, Manifest
 from huamei.engine.synthesis import _VOCODERS
@@ -22,9 +22,23 @@ from huamei.training.commands import export
 FIRST_CHUNK = 24  # frames, as when streaming
 
 
-def measure(folder: Path, info: Manifest, clips: list[Features], quality: bool) -> str:
-    module, name = _VOCODERS[info.vocoder].split(".")
-    vocoder = getattr(import_module(f"huamei.engine.{module}"), name)(folder, info, 1)
+class Copy(NamedTuple):
+    factor: float  # real-time
+    wait: float  # median seconds to the first sound
+    pesq: float
+    stoi: float
+
+
+def validation_clips(data: Prepared, count: int) -> list[Clip]:
+    held = [clip for clip in data.clips if clip.split == "validation" and not clip.augmented]
+    if not held:
+        raise SystemExit(f"{data.path} has no validation clips")
+    return held[:: max(1, len(held) // count)][:count]
+
+
+def copy_synthesis(folder: Path, info: Manifest, data: Prepared, count: int) -> Copy:
+    clips = [data.load(clip) for clip in validation_clips(data, count)]
+    vocoder = _VOCODERS[info.vocoder](folder, info, 1)
     rate, spent, waits, scores = info.audio.rate, 0.0, [], []
     for clip in clips:
         cut = FIRST_CHUNK + vocoder.lookahead
@@ -35,12 +49,9 @@ def measure(folder: Path, info: Manifest, clips: list[Features], quality: bool) 
         waits.append(time.process_time() - began)
         made = np.concatenate([first, *sounds])
         spent += time.process_time() - began
-        if quality:
-            scores.append([metric(clip.samples, made, rate) for metric in (pesq, stoi)])
-    size = (folder / "vocoder.onnx").stat().st_size if "vocoder" in info.graphs else 0
+        scores.append([metric(clip.samples, made, rate) for metric in (pesq, stoi)])
     factor = spent * rate / sum(len(clip.samples) for clip in clips)
-    means = "{:.2f} | {:.3f}".format(*np.mean(scores, 0)) if quality else " | "
-    return f"{size / 1e6:.2f} | {factor:.3f} | {1000 * statistics.median(waits):.0f} | {means}"
+    return Copy(factor, statistics.median(waits), *np.mean(scores, 0))
 
 
 def main() -> None:
@@ -48,13 +59,8 @@ def main() -> None:
     parser.add_argument("data")
     parser.add_argument("vocoders", nargs="+", metavar="VOICE|RUN|griffin-lim")
     parser.add_argument("--clips", type=int, default=30)
-    parser.add_argument("--speed-only", action="store_true")
     args = parser.parse_args()
     data = Prepared(args.data)
-    held = [clip for clip in data.clips if clip.split == "validation" and not clip.augmented]
-    clips = [data.load(clip) for clip in held[:: max(1, len(held) // args.clips)][: args.clips]]
-    if not clips:
-        parser.error(f"{args.data} has no validation clips")
     print(
         "| Vocoder | MB | Real-time factor | First sound, ms | PESQ | STOI |\n" + "|---" * 6 + "|"
     )
@@ -71,7 +77,10 @@ def main() -> None:
                 info = Manifest.read(folder)
             if info.audio != data.settings:
                 parser.error(f"{name} has {info.audio}, and the data has {data.settings}")
-            print(f"| {name} | {measure(folder, info, clips, not args.speed_only)} |", flush=True)
+            size = (folder / "vocoder.onnx").stat().st_size if "vocoder" in info.graphs else 0
+            factor, wait, *scores = copy_synthesis(folder, info, data, args.clips)
+            figures = size / 1e6, factor, 1000 * wait, *scores
+            print("| {} | {:.2f} | {:.3f} | {:.0f} | {:.2f} | {:.3f} |".format(name, *figures))
 
 
 if __name__ == "__main__":
