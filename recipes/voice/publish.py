@@ -12,12 +12,21 @@ from pathlib import Path
 import yaml
 
 from huamei.engine.manifest import Speaker
-from huamei.models.families import build, transplant
+from huamei.models.families import Donors, build, transplant
+from huamei.models.interface import Network, Schema
 from huamei.training.export import write_voice
 from huamei.training.run import open_source
 from huamei.training.source import Billing
 
 HERE = Path(__file__).parent
+
+
+def for_a_cpu(trained: Network, schema: Schema, donors: Donors) -> Network:
+    """Adaptation takes its critics and crops from the voice's config, so they go back to small."""
+    settings = trained.config.model_dump(exclude={"crop"}) | {"critic": {}}
+    network = build(type(trained.config)(**settings), schema)
+    transplant(trained, network, donors)
+    return network
 
 
 def main() -> None:
@@ -31,8 +40,8 @@ def main() -> None:
     donors = {table: {name: row["from"] for name, row in cast[table].items()} for table in cast}
     trained = source.network("acoustic")
     schema = trained.schema.model_copy(update={table: tuple(cast[table]) for table in cast})
-    acoustic = build(trained.config, schema)
-    transplant(trained, acoustic, donors)
+    acoustic, vocoder = for_a_cpu(trained, schema, donors), source.network("vocoder")
+    vocoder = for_a_cpu(vocoder, Schema(audio=schema.audio), {})
 
     speakers = {
         name: Speaker(row, entry["prosody"], description=entry["description"])
@@ -41,7 +50,7 @@ def main() -> None:
     paces = {name: entry["pace"] for name, entry in cast["prosodies"].items()}
     card = (HERE / "card.md").read_text("utf-8")
     billing = Billing("huamei", "Apache-2.0", ["zh", "yue", "en"], speakers, card, paces)
-    write_voice(acoustic, source.network("vocoder"), billing, args.out)
+    write_voice(acoustic, vocoder, billing, args.out)
 
 
 if __name__ == "__main__":
