@@ -33,6 +33,9 @@ def cues(text, each=0.25, ssml=False):
         ("涨了3.5%。“真的？”他问。", ["涨了3.5%。", "“真的？”", "他问。"]),
         ('Dr. Wu left. "Why?" (No idea.)', ["Dr. Wu left.", '"Why?"', "(No idea.)"]),
         ("第一章\n\n  天亮了", ["第一章", "天亮了"]),
+        ("===\n好。\n\n------\n\n“走！”\n* * *\n", ["好。", "“走！”"]),
+        ("我们去银 \n 行，\n取钱。", ["我们去银行，取钱。"]),
+        ('He said "go \n home,\nnow." Fine.', ['He said "go home, now."', "Fine."]),
         (
             "明天早上八点我们在学校门口集合，然后一起坐车去博物馆。",
             ["明天早上八点我们在学校门口集合，", "然后一起坐车去博物馆。"],
@@ -46,6 +49,18 @@ def cues(text, each=0.25, ssml=False):
 )
 def test_cues_show_the_text_as_typed(text, expected):
     assert [cue.text for cue in cues(text)] == expected
+
+
+def test_a_line_break_where_the_voice_pauses_ends_a_cue():
+    maker = CueMaker("渡口\n天")
+    words = [Timing("渡", 0, 1, 0, 1), Timing("口", 1, 2, 1, 2), Timing("天", 2.4, 3, 3, 4)]
+    assert [cue.text for cue in [*maker.add(words), *maker.finish(3)]] == ["渡口", "天"]
+
+
+def test_colour_codes_are_not_shown():
+    maker = CueMaker("\x1b[32m好\x1b[0m")
+    maker.add([Timing("好", 0, 1, 5, 6)])
+    assert [cue.text for cue in maker.finish(1)] == ["好"]
 
 
 def test_chinese_without_punctuation_is_cut_between_words():

@@ -13,9 +13,11 @@ COLUMNS = 42  # of a line; a Chinese character takes two
 LONGEST = 7.0  # seconds of speech in a cue
 LINGER = 0.5  # seconds that a cue stays up after its last word, if the next leaves room
 _LONG_PAUSE = 1.0  # seconds of silence that end a cue
+_NO_PAUSE = 0.001  # seconds
 _MOST_PIECES = 200  # bounds the work on text with no punctuation
 
 _TAG = re.compile(r"<!\[CDATA\[(.*?)\]\]>|<!--.*?-->|<(?:[^<>\"']|\"[^\"]*\"|'[^']*')*>", re.S)
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")  # a terminal's
 _BLOCK_TAG = re.compile(r"</?(?:p|s|break)\b")
 _SENTENCE_END = re.compile(r"[。！？!?]|\.[\"'”’)\]]*\s|\n")
 _CLAUSE_END = re.compile(r"[，、；：,;:…—]\W*$")
@@ -52,7 +54,7 @@ class CueMaker:
                 last.start, last.end = min(last.start, word.start), max(last.end, word.end)
                 last.end_time = word.end_time
                 continue
-            gap = self._shown(last.end if last else 0, word.start)
+            gap = self._gap(last, word)
             opening = self._find_opening(gap)
             cut = opening if last else 0
             if last:
@@ -68,15 +70,28 @@ class CueMaker:
         """The last cues of a sound that is `duration` seconds long."""
         if not self._word:
             return []
-        self._settle(self._word, self._shown(self._word.end, len(self._text)))
+        self._settle(self._word, self._shown(self._word.end, len(self._text)).partition("\n")[0])
         self._word = None
         return self._flush(duration)
 
     def _shown(self, start: int, end: int) -> str:
-        text = self._text[start:end]
+        text = _COLOUR.sub("", self._text[start:end])
         if self._ssml:
             text = html.unescape(_TAG.sub(_without_markup, re.sub(r"\s+", " ", text)))
         return "".join(c for c in text if c.isspace() or unicodedata.category(c) != "Cc")
+
+    def _gap(self, last: Cue | None, word: Timing) -> str:
+        """The text before `word`, without whole lines that are not spoken, such as a rule."""
+        lines = self._shown(last.end if last else 0, word.start).split("\n")
+        if not last or len(lines) == 1:
+            return lines[-1]
+        before, after = lines[0].rstrip(), lines[-1].lstrip()
+        # A voice pauses where a line really ends, and runs on where it was only wrapped.
+        runs_on = word.start_time - last.end_time < _NO_PAUSE or _CLAUSE_END.search(before)
+        if len(lines) > 2 or not runs_on:
+            return f"{before}\n{after}"
+        sides = (self._text[last.end - 1] + before)[-1] + (after + self._text[word.start])[0]
+        return before + " " * (_width(sides) == 2) + after
 
     def _find_opening(self, gap: str) -> int:
         """Where the text between two words starts to belong to the second."""
