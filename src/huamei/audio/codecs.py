@@ -185,8 +185,9 @@ class _Ffmpeg:
             container, codec = "ipod" if format == "m4a" else "adts", "aac"
             bits, tuning = min(96000, 4 * rate), {"aac_coder": "fast"}
         self._container = av.open(file, "w", container, options=options)
-        self._stream: Any = self._container.add_stream(codec, rate, tuning, layout="mono")
-        self._stream.bit_rate = bits
+        self._stream: Any = self._container.add_stream(
+            codec, rate, tuning, layout="mono", bit_rate=bits
+        )
         self._rate, self._count = rate, 0
 
     def write(self, samples: np.ndarray) -> None:

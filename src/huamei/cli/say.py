@@ -74,7 +74,7 @@ def _check_arguments(args: argparse.Namespace) -> None:
             raise OptionError("--each-line cannot go with --subtitles, --plot or --play")
         return
     if not (args.output or args.play or args.subtitles or args.plot):
-        raise OptionError("say where the speech goes: -o OUT.wav, -o - or --play")
+        raise OptionError("name an output: -o OUT.wav, -o - or --play")
     if to_stdout and sys.stdout.isatty():
         raise OptionError("-o - would fill the terminal with sound; pipe it, or use --play")
     file = None if to_stdout else args.output

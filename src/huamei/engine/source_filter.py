@@ -14,12 +14,10 @@ from huamei.engine.graph import Graph, Stream
 from huamei.engine.manifest import Manifest
 
 _NOISE_STEPS = 512  # half frames after which the noise repeats: about three seconds
-_BLOCK = 64  # frames filtered at a time, so that their spectra stay in the processor's cache
-# A look-up costs half of a sine and a cosine, and errs by 67 dB less than the signal.
+_BLOCK = 128  # frames filtered at a time: larger arrays cost page faults and cache misses
+# A look-up costs half of a sine and a cosine, and its error is 67 dB down.
 _TURNS = np.exp(2j * np.pi * np.arange(4096) / 4096).astype(np.complex64)
-_ROUNDER = np.float32(
-    1.5 * 2**23
-)  # added to a float, it leaves the nearest integer in its low bits
+_ROUNDER = np.float32(1.5 * 2**23)  # a sum with it has the nearest integer in its low bits
 
 
 class SourceFilter:
@@ -41,24 +39,19 @@ class SourceFilter:
         self, mels: Iterable[np.ndarray], log_f0: np.ndarray, voiced: np.ndarray, threads: int
     ) -> Iterator[np.ndarray]:
         stream, oscillator = Stream(self._graph, threads), self._oscillator(log_f0)
-        fed = done = 0
+        fed, done, end = 0, 0, len(log_f0)
         past = np.zeros((3, 2 * self._hop), np.float32)  # the windows that reach into the next
         for mel in mels:
             part = slice(fed, fed := fed + len(mel))
-            last = fed == len(log_f0)
-            filters = stream.push(last, mel=mel, log_f0=log_f0[part], voiced=voiced[part])
-            start, frames = done, len(filters[0])
-            pulses = self._pulses(*oscillator[:, done : done + frames + 2, None])
-            sound = []
-            for block in _blocks(frames):
-                halves = (x[block].reshape(-1, self._hop + 1) for x in filters)
-                spectrum = self._filter(pulses[block.start * self._hop :], 2 * done, *halves)
-                ending = last and block.stop == frames
-                windows = np.empty((3 + len(spectrum) + 2 * ending, 2 * self._hop), np.float32)
-                windows[:3], windows[3 + len(spectrum) :] = past, 0
-                np.fft.irfft(spectrum, out=windows[3 : 3 + len(spectrum)])
-                sound.append(self._overlap_add(windows)[0 if done else self._hop :])
-                past, done = windows[-3:], start + block.stop
+            filters = stream.push(fed == end, mel=mel, log_f0=log_f0[part], voiced=voiced[part])
+            count, sound = -(-len(filters[0]) // _BLOCK), []
+            for gain, angle, hiss in zip(*(np.array_split(x, count) for x in filters), strict=True):
+                first, done = done, done + len(gain)
+                pulses = self._pulses(*oscillator[:, first : done + 2, None])
+                halves = (x.reshape(-1, self._hop + 1) for x in (gain, angle, hiss))
+                windows = _windows(past, self._filter(pulses, 2 * first, *halves), done == end)
+                sound.append(self._overlap_add(windows)[0 if first else self._hop :])
+                past = windows[-3:]
             yield np.concatenate(sound)
 
     def _oscillator(self, log_f0: np.ndarray) -> np.ndarray:
@@ -116,6 +109,10 @@ class SourceFilter:
         return np.einsum("wqs,qs->ws", quarters, self._synthesis).ravel()
 
 
-def _blocks(frames: int) -> Iterator[slice]:
-    count = -(-frames // _BLOCK)
-    return (slice(frames * i // count, frames * (i + 1) // count) for i in range(count))
+def _windows(past: np.ndarray, spectra: np.ndarray, last: bool) -> np.ndarray:
+    """The `past` windows, those of `spectra`, and after the `last` two silent ones."""
+    end = len(past) + len(spectra)
+    windows: np.ndarray = np.empty((end + 2 * last, past.shape[1]), np.float32)
+    windows[: len(past)], windows[end:] = past, 0
+    np.fft.irfft(spectra, out=windows[len(past) : end])
+    return windows

@@ -10,7 +10,8 @@ from huamei.errors import OptionError
 USUAL_THREADS = 4  # more gain little, as a part of the work holds the interpreter's lock
 MOST_THREADS = 256
 
-_In, _Out = TypeVar("_In"), TypeVar("_Out")
+_In = TypeVar("_In")
+_Out = TypeVar("_Out")
 
 
 def cores() -> int:
