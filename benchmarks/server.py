@@ -9,67 +9,18 @@ Options that it does not know, such as --workers 2, are passed to the server.
 import argparse
 import asyncio
 import itertools
-import json
-import socket
-import subprocess
 import sys
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Iterator
-from contextlib import aclosing, contextmanager
+from contextlib import aclosing
 from pathlib import Path
 
 import numpy as np
 import psutil
 import uvloop
+from clients import SPEECH, Refused, post, running
 
-SPEECH = "/v1/audio/speech"
 PCM_BYTES = 48000  # a second
-
-
-class Refused(Exception):
-    pass
-
-
-@contextmanager
-def running(*command: str) -> Iterator[tuple[int, psutil.Process]]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    address = ["--host", "127.0.0.1", "--port", str(port)]
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = psutil.Popen([sys.executable, "-m", *command, *address], **quiet)
-    try:
-        for _ in range(600):
-            with socket.socket() as probe:
-                if process.poll() is not None or not probe.connect_ex(("127.0.0.1", port)):
-                    break
-            time.sleep(0.1)
-        if process.poll() is not None:
-            sys.exit(f"{command[0]} did not start")
-        yield port, process
-    finally:
-        if process.poll() is None:
-            process.terminate()
-        process.wait()
-
-
-async def post(port: int, body: dict | bytes, path: str = SPEECH) -> AsyncIterator[bytes]:
-    """The body's parts, on a new connection. An HTTP library would cost more than the server."""
-    data = json.dumps(body).encode() if isinstance(body, dict) else body
-    reader, writer = await asyncio.open_connection("127.0.0.1", port)
-    try:
-        head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n"
-        writer.write(f"{head}Content-Length: {len(data)}\r\n\r\n".encode() + data)
-        answer = await reader.readuntil(b"\r\n\r\n")
-        if answer[9:12] != b"200":
-            raise Refused(answer[9:12].decode())
-        if b"chunked" not in answer:
-            yield await reader.read()
-            return
-        while size := int(await reader.readline(), 16):
-            yield (await reader.readexactly(size + 2))[:-2]
-    finally:
-        writer.close()
 
 
 async def together(count: int, client) -> list:

@@ -5,12 +5,9 @@ python benchmarks/speed.py SENTENCES_DIR     # holds test.zh.txt, test.yue.txt, 
 """
 
 import argparse
-import compileall
 import json
 import os
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections import defaultdict
@@ -20,16 +17,11 @@ import onnxruntime
 from huggingface_hub import hf_hub_download
 from piper import PiperVoice
 from piper.config import PiperConfig
+from processes import launch
 
 import huamei
 
 LANGUAGES = ("zh", "yue", "en")
-# A child's peak memory starts from its parent's, so a small launcher stands in between.
-LAUNCHER = """import os, sys, time
-began = time.perf_counter()
-_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
-print(time.perf_counter() - began, usage.ru_maxrss / 1024)
-sys.exit(bool(status))"""
 
 
 def piper_model() -> str:
@@ -88,17 +80,15 @@ def in_process(sentences: dict[str, list[str]], voice: str | None) -> None:
 
 
 def whole_process(sentences: dict[str, list[str]], voice: str | None) -> None:
-    compileall.compile_dir(Path(huamei.__file__).parent, quiet=1)  # as pip does on install
-    programs, runs = Path(sys.executable).parent, defaultdict(list)
+    runs = defaultdict(list)
     with tempfile.TemporaryDirectory() as scratch:
         out, chosen = Path(scratch, "out.wav"), ["--voice", voice] if voice else []
-        commands = {"piper": [programs / "piper", "-m", piper_model(), "-f", out, "--"]}
-        commands |= {lang: [programs / "huamei", "say", *chosen, "-o", out] for lang in LANGUAGES}
+        commands = {"piper": ["piper", "-m", piper_model(), "-f", out, "--"]}
+        commands |= {lang: ["huamei", "say", *chosen, "-o", out] for lang in LANGUAGES}
         for turn in range(5):
             for name, command in commands.items():
-                line = sentences["en" if name == "piper" else name][turn]
-                report = subprocess.check_output([sys.executable, "-c", LAUNCHER, *command, line])
-                runs[name].append([float(figure) for figure in report.split()[-2:]])
+                used = launch(*command, sentences["en" if name == "piper" else name][turn])
+                runs[name].append((used.seconds, used.megabytes))
     medians = {name: [*map(statistics.median, zip(*r, strict=True))] for name, r in runs.items()}
     print("\n| One sentence, whole process | Seconds | × Piper | Peak MB |\n|---|---|---|---|")
     for name, (seconds, memory) in medians.items():
