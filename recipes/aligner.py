@@ -6,11 +6,12 @@ r"""Train the aligner that ships with the package, from a flat start.
 A corpus's name starts with its language, as in zh-common-voice. Each gives at most 25 minutes and
 1 more for each 3 speakers, so that no one voice or language leads. Every fifth
 recording is never used, which leaves them for benchmarks/prepare.py. Each epoch hears the speech
-through other rooms, noises, vocal tracts and telephone lines.
+through other rooms, noises, vocal tracts and telephone lines. A corpus named twice counts twice.
 """
 
 import argparse
 import random
+import re
 from functools import partial
 from pathlib import Path
 
@@ -43,6 +44,8 @@ def examples_of(source: Path, work: Path) -> list[Example]:
     minutes = 25 + min(30, len({utterance.speaker for utterance in utterances}) // 3)
     front_end, examples, frames = FrontEnd(), [], 0
     for utterance in utterances:
+        if source.name == "en-synthetic" and re.search(r"\bI\b(?!')", utterance.text):
+            continue  # its synthesiser drops that word
         try:
             sentence = front_end.transcript(utterance.text, source.name.split("-")[0])
             tokens = with_pauses(tokenize(sentence.units, breaths=False))
@@ -64,8 +67,9 @@ def distort(magnitudes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     def colour(spread: float) -> np.ndarray:
         return np.exp(np.interp(np.arange(BANDS), [0, 8, 16, 24, 33], rng.normal(0, spread, 5)))
 
-    source = np.interp(HERTZ * np.exp(rng.normal(0, 0.06)), HERTZ, np.arange(BANDS))
-    warp = (1 - np.abs(np.arange(BANDS)[:, None] - source)).clip(0) * colour(0.3)
+    source = np.interp(HERTZ * np.exp(rng.normal(0, 0.08)), HERTZ, np.arange(BANDS))
+    blur = rng.choice([1, 1, 1, 2])  # hides a high voice's harmonics, as a low voice's are hidden
+    warp = (1 - np.abs(np.arange(BANDS)[:, None] - source) / blur).clip(0) / blur * colour(0.3)
     power = (magnitudes @ warp.astype(np.float32)) ** 2
     if rng.random() < 0.25:  # a room's echo
         dry, gain, decay = power.copy(), rng.uniform(0.01, 0.1), rng.uniform(0.6, 0.85)

@@ -1,6 +1,11 @@
-"""An aligner trained from nothing: even durations, then Gaussians, then the network."""
+"""An aligner trained from nothing: even durations, then Gaussians, then the network.
 
-from collections.abc import Callable, Sequence
+A model that sees a frame's neighbours can put every boundary a few frames off, and be sure of it.
+Trained on its own alignments it drifts that way, until vowels lose their start to consonants. So
+each alignment is anchored by one Gaussian a phone, which sees a frame alone and cannot drift.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,24 +14,12 @@ from tqdm import tqdm
 
 from huamei.corpus.align import Example
 from huamei.corpus.align.hmm import SILENCE, STATES, Chain, best_path, chain
-from huamei.corpus.align.network import (
-    BANDS,
-    LAYERS,
-    Network,
-    bands,
-    features,
-    loud_frames,
-    mean_spectrum,
-)
-from huamei.errors import needs_extra
+from huamei.corpus.align.network import BANDS, Network, features, loud_frames, mean_spectrum
+from huamei.corpus.align.trainable import Trainable, sample, torch
 
-with needs_extra("train", "Training an aligner"):
-    import torch
-    from torch import nn
-
-MOST_FRAMES = 1_100_000  # about three hours; more would only take memory
-_GAUSSIAN_ROUNDS, _CEPSTRA = 10, 13
-_WIDTH, _BATCH, _CROP = 160, 24, 96
+_FREE_ROUNDS, _ANCHORED_ROUNDS, _CEPSTRA = 7, 3, 13
+_BATCH, _CROP = 24, 96
+_BESIDE_ANCHOR = 0.4  # the weight of any other scores
 
 Distortion = Callable[[np.ndarray, np.random.Generator], np.ndarray]
 
@@ -50,17 +43,14 @@ def fit_network(
 ) -> Network:
     """Align again after each epoch. `distort` changes a recording's bands for each epoch."""
     random = np.random.default_rng(0)
-    items = _flat_start([examples[index] for index in random.permutation(len(examples))])
+    items = [_flat_start(sound, chain(tokens)) for sound, tokens in sample(examples)]
     usual = np.mean([mean_spectrum(item.magnitudes) for item in items], 0)
-    _fit_gaussians(items, usual)
-    with torch.random.fork_rng([]):
-        torch.manual_seed(0)
-        model = _Model()
+    cosines = np.cos(np.outer(np.arange(BANDS) + 0.5, np.arange(_CEPSTRA)) * np.pi / BANDS)
+    cepstra = [features(item.magnitudes, usual) @ cosines.astype(np.float32) for item in items]
+    anchor = _Gaussians(cepstra, states_each=2)
+    _fit_gaussians(items, cepstra, anchor)
     batches = max(20, sum(len(item.labels) for item in items) // (_BATCH * _CROP))
-    optimizer = torch.optim.AdamW(model.parameters(), weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimizer, 5e-3, total_steps=epochs * batches, pct_start=0.1
-    )
+    model = Trainable(STATES, epochs * batches)
     for epoch in tqdm(range(epochs), "Training the aligner", disable=None, leave=False):
         # The worst-fitting recordings are the likeliest to have wrong labels.
         kept = sorted(items, key=lambda item: item.fit)[len(items) // 25 :]
@@ -69,92 +59,61 @@ def fit_network(
         labels = torch.from_numpy(np.concatenate([item.labels for item in kept]))
         for starts in random.integers(len(x), size=(batches, _BATCH, 1)):
             index = torch.from_numpy((starts + np.arange(_CROP)) % len(x))
-            optimizer.zero_grad()
-            nn.functional.cross_entropy(model(x[index]), labels[index].flatten()).backward()
-            optimizer.step()
-            schedule.step()
+            logits = model(x[index]).flatten(0, 1)
+            model.learn(torch.nn.functional.cross_entropy(logits, labels[index].flatten()))
         counts = np.bincount(labels.numpy(), minlength=STATES) + 100
         network = Network({**model.weights(), "usual": usual, "log_prior": np.log(counts)})
         if epoch < epochs - 1:
-            for item in items:
-                _realign(item, network.scores(item.magnitudes))
+            _realign(items, (network.scores(item.magnitudes) for item in items), anchor)
     return network
 
 
-def _flat_start(examples: Sequence[Example]) -> list[_Item]:
-    """Spread each text's states evenly over its loud frames."""
-    items, frames = [], 0
-    for example in examples:
-        magnitudes, steps = bands(example.mel()), chain(example.tokens)
-        loud, spoken = loud_frames(magnitudes), steps.state[steps.state != SILENCE]
-        labels = spoken[(np.cumsum(loud) - 1).clip(0) * len(spoken) // loud.sum()] * loud
-        items.append(_Item(magnitudes, steps, labels))
-        if (frames := frames + len(labels)) >= MOST_FRAMES:
-            break
-    return items
+def _flat_start(magnitudes: np.ndarray, steps: Chain) -> _Item:
+    """Spread the text's states evenly over the loud frames."""
+    loud, spoken = loud_frames(magnitudes), steps.state[steps.state != SILENCE]
+    labels = spoken[(np.cumsum(loud) - 1).clip(0) * len(spoken) // loud.sum()] * loud
+    return _Item(magnitudes, steps, labels)
 
 
-def _fit_gaussians(items: list[_Item], usual: np.ndarray) -> None:
-    """Viterbi training of one diagonal Gaussian a state, on cepstra and their differences."""
-    cosines = np.cos(np.outer(np.arange(BANDS) + 0.5, np.arange(_CEPSTRA)) * np.pi / BANDS)
+class _Gaussians:
+    """Diagonal Gaussians over each item's (frames, features), shared by `states_each` states."""
 
-    def cepstra(item: _Item) -> np.ndarray:
-        static = features(item.magnitudes, usual) @ cosines.astype(np.float32)
-        delta = np.gradient(static, axis=0)
-        return np.hstack([static, delta, np.gradient(delta, axis=0)])
+    def __init__(self, vectors: list[np.ndarray], states_each: int = 1) -> None:
+        x = torch.from_numpy(np.concatenate(vectors))
+        x /= x.std(0)
+        self._moments, self._each = torch.cat([x, x**2], 1), states_each
 
-    x = torch.from_numpy(np.concatenate([cepstra(item) for item in items]))
-    x /= x.std(0)
-    moments = torch.cat([x, x**2], 1)
-    for _ in range(_GAUSSIAN_ROUNDS):
-        labels = torch.from_numpy(np.concatenate([item.labels for item in items]))
-        count = torch.bincount(labels, minlength=STATES)[:, None] + 1
-        sums = torch.zeros(STATES, moments.shape[1]).index_add(0, labels, moments)
+    def scores(self, items: list[_Item]) -> Iterable[np.ndarray]:
+        """Fit them to the items' labels as they are now; then each item's (frames, STATES)."""
+        labels = torch.from_numpy(np.concatenate([item.labels for item in items])) // self._each
+        count = torch.bincount(labels, minlength=STATES // self._each)[:, None] + 1
+        sums = torch.zeros(len(count), self._moments.shape[1]).index_add(0, labels, self._moments)
         mean, square = (sums / count).chunk(2, 1)
         variance = (square - mean**2).clamp(min=0.05) + 10 * (count < 5)
         weight = torch.cat([mean / variance, -0.5 / variance], 1).T
         bias = -0.5 * (mean**2 / variance + variance.log()).sum(1)
-        for item, part in zip(items, moments.split([len(i.labels) for i in items]), strict=True):
-            _realign(item, (part @ weight + bias).numpy())
+        parts = self._moments.split([len(item.labels) for item in items])
+        return ((part @ weight + bias).numpy().repeat(self._each, 1) for part in parts)
 
 
-def _realign(item: _Item, scores: np.ndarray) -> None:
-    path = best_path(scores, item.steps)
-    if path is None:
-        item.fit = -np.inf
-        return
-    item.labels = item.steps.state[path]
-    item.fit = float(np.mean(scores[np.arange(len(path)), item.labels] - scores.max(1)))
+def _fit_gaussians(items: list[_Item], cepstra: list[np.ndarray], anchor: _Gaussians) -> None:
+    """Viterbi training of one Gaussian a state, on cepstra and their differences."""
+
+    def with_differences(static: np.ndarray) -> np.ndarray:
+        delta = np.gradient(static, axis=0)
+        return np.hstack([static, delta, np.gradient(delta, axis=0)])
+
+    gaussians = _Gaussians([with_differences(static) for static in cepstra])
+    for held_by in [None] * _FREE_ROUNDS + [anchor] * _ANCHORED_ROUNDS:
+        _realign(items, gaussians.scores(items), held_by)
 
 
-class _Model(nn.Module):
-    """network.py's layers, each with a batch norm that `weights` folds away."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.convolutions = nn.ModuleList(
-            nn.Conv2d(_WIDTH if n else BANDS, _WIDTH, (1, k), 1, (0, k // 2 * d), d, bias=False)
-            for n, (k, d) in enumerate(LAYERS)
-        )
-        self.norms = nn.ModuleList(nn.BatchNorm2d(_WIDTH) for _ in LAYERS)
-        self.out = nn.Linear(_WIDTH, STATES)
-
-    def forward(self, x: torch.Tensor) -> torch.Tensor:
-        """(batch, frames, BANDS) -> (batch * frames, STATES)"""
-        x = x[:, None].permute(0, 3, 1, 2)  # channels stay last in memory, which is faster
-        for layer, (convolve, norm) in enumerate(zip(self.convolutions, self.norms, strict=True)):
-            y = norm(convolve(x)).relu()
-            x = x + y if layer else y
-        return self.out(x.permute(0, 2, 3, 1).flatten(0, 2))
-
-    def weights(self) -> dict[str, np.ndarray]:
-        state = {name: value.numpy() for name, value in self.state_dict().items()}
-        last = len(LAYERS)
-        weights = {f"{last}.weight": state["out.weight"].T[None], f"{last}.bias": state["out.bias"]}
-        for n in range(last):
-            scale = state[f"norms.{n}.weight"] / np.sqrt(state[f"norms.{n}.running_var"] + 1e-5)
-            weights[f"{n}.weight"] = state[f"convolutions.{n}.weight"][:, :, 0].T * scale
-            weights[f"{n}.bias"] = (
-                state[f"norms.{n}.bias"] - state[f"norms.{n}.running_mean"] * scale
-            )
-        return weights
+def _realign(items: list[_Item], scores: Iterable[np.ndarray], anchor: _Gaussians | None) -> None:
+    anchors = anchor.scores(items) if anchor else np.zeros(len(items))
+    for item, own, anchored in zip(items, scores, anchors, strict=True):
+        path = best_path(_BESIDE_ANCHOR * own + anchored, item.steps)
+        if path is None:
+            item.fit = -np.inf
+            continue
+        item.labels = item.steps.state[path]
+        item.fit = float(np.mean(own[np.arange(len(path)), item.labels] - own.max(1)))

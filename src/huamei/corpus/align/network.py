@@ -8,7 +8,7 @@ import numpy as np
 from safetensors.numpy import load, save
 
 from huamei.audio.files import atomic_path
-from huamei.corpus.align.hmm import STATES, best_path, chain, durations_of
+from huamei.corpus.align.hmm import best_path, chain, durations_of
 from huamei.text.units import Token
 
 BANDS = 34  # pairs of mel bands up to 7.4 kHz, so that 16 kHz sound lacks nothing
@@ -43,6 +43,8 @@ def features(magnitudes: np.ndarray, usual: np.ndarray) -> np.ndarray:
 class Network:
     """Weights: `usual`, `log_prior`, and `N.weight` (kernel, in, out) and `N.bias` for layer N."""
 
+    chain = staticmethod(chain)  # a text's path through the outputs
+
     def __init__(self, weights: dict[str, np.ndarray]) -> None:
         self.weights = {name: np.ascontiguousarray(w, np.float32) for name, w in weights.items()}
 
@@ -56,15 +58,15 @@ class Network:
             temporary.write_bytes(save(halves))
 
     def durations(self, mel: np.ndarray, tokens: Sequence[Token]) -> np.ndarray | None:
-        steps = chain(tokens)
+        steps = self.chain(tokens)
         path = best_path(self.scores(bands(mel)), steps)
         return None if path is None else durations_of(path, steps)
 
     def scores(self, magnitudes: np.ndarray) -> np.ndarray:
-        """Log likelihoods, but for a constant in each frame: (frames, STATES)."""
+        """Log likelihoods, but for a constant in each frame: (frames, outputs)."""
         x = features(magnitudes, self.weights["usual"])
         x = np.pad(x, ((_CONTEXT, _CONTEXT), (0, 0)), "edge")
-        scores = np.empty((len(magnitudes), STATES), np.float32)
+        scores = np.empty((len(magnitudes), len(self.weights["log_prior"])), np.float32)
         for first in range(0, len(scores), _FRAMES_AT_ONCE):
             block = x[first : first + _FRAMES_AT_ONCE + 2 * _CONTEXT]
             scores[first : first + _FRAMES_AT_ONCE] = self._logits(block)
