@@ -15,8 +15,9 @@ from pathlib import Path
 
 import numpy as np
 
-from huamei.audio.files import read_audio, resample
+from huamei.audio.files import read_audio
 from huamei.audio.mel import MelSettings
+from huamei.audio.resampling import resample
 from huamei.corpus.pitch import track
 from huamei.evaluation.cepstra import ALPHA, ORDER
 from huamei.evaluation.distortion import FRAME_SECONDS, analyse, distortion, is_sound

@@ -21,8 +21,9 @@ from pathlib import Path
 
 import numpy as np
 
-from huamei.audio.files import read_audio, resample
+from huamei.audio.files import read_audio
 from huamei.audio.mel import MelSettings, log_mel
+from huamei.audio.resampling import resample
 from huamei.corpus.align import pretrained
 from huamei.corpus.align.hmm import with_pauses
 from huamei.corpus.layouts import read_corpus

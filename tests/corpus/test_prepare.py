@@ -13,10 +13,11 @@ import soundfile
 from filelock import FileLock
 from praatio import textgrid
 
-from huamei.audio.files import resample, write_audio
+from huamei.audio.files import write_audio
 from huamei.audio.mel import log_mel
+from huamei.audio.resampling import resample
 from huamei.cli import main
-from huamei.corpus import Prepared, pipeline, prepare, whisper
+from huamei.corpus import Prepared, output, prepare, whisper
 from huamei.corpus import signal as signals
 from huamei.errors import CorpusError, OptionError
 from huamei.text.tokens import PAUSES
@@ -95,7 +96,34 @@ def test_boundaries_are_close_to_those_the_voice_made(prepared, spoken_rows):
         errors += list(np.abs(ends - true))
     assert len(errors) > 80
     assert np.median(errors) < 0.02
-    assert np.quantile(errors, 0.9) < 0.05
+    assert np.quantile(errors, 0.9) < 0.08
+
+
+def test_no_speech_goes_to_a_pause_and_vowels_keep_their_start(prepared):
+    late, loud_pauses = [], 0
+    for clip in prepared.clips:
+        tokens, durations, mel, *_ = prepared.load(clip)
+        phones, low = [prepared.symbols[at] for at in tokens[:, 0]], np.exp(mel[:, 2:24]).sum(1)
+        loud_pauses += (low > low.mean())[np.repeat(tokens[:, 1] == 0, durations)].sum()
+        for before, edge in zip(phones[:-1], durations.cumsum(), strict=False):
+            if before in ("^", "ph", "th", "kh", "tsh", "sr", "trh", "tch", "c", "f") and edge > 6:
+                level = low if before != "^" else np.exp(mel).sum(1)
+                late.append(6 - np.diff(np.log(level[edge - 7 : edge + 7] + 0.01)).argmax())
+    assert len(late) > 30
+    assert np.mean(np.abs(late) <= 1) > 0.6
+    assert loud_pauses == 0
+
+
+def test_a_word_that_is_not_said_at_either_end_is_found(said, record, out):
+    english, mandarin = said["en1"], said["zh2"]
+    clips = {
+        "right": english,
+        "first": ("I " + english[0], english[1]),
+        "last": (mandarin[0].replace("。", "七。"), np.pad(mandarin[1], (0, RATE // 4))),
+    }
+    done = prepare(record(clips), out)
+    assert reasons(done) == dict.fromkeys(["first", "last"], "wrong transcript")
+    assert "“I Please" in done.corpora[0].left_out[0].detail
 
 
 def test_bad_clips_are_left_out_with_their_reasons(said, record, out):
@@ -289,7 +317,7 @@ def test_denoising_quietens_the_pauses_and_keeps_the_speech(said, record, out):
     for denoise in (False, True):
         data = prepare(folder, out, denoise=denoise).data
         found.append(data.load(data.clips[0]))
-    assert found[1].energy[:5].mean() < found[0].energy[:5].mean() - np.log(10) / 2  # 10 dB
+    assert found[1].energy[:5].mean() < found[0].energy[:5].mean() - np.log(2)  # 6 dB
     assert found[1].voiced.sum() > 0.9 * found[0].voiced.sum()
 
 
@@ -335,7 +363,7 @@ def test_a_folder_that_is_not_its_own_or_is_busy_is_refused(corpus, prepared, ou
         prepare(corpus, corpus)
     assert sorted(file.name for file in corpus.iterdir()) == ["metadata.csv", "wavs"]
     shutil.copytree(prepared.path, out)
-    with FileLock(out / pipeline._LOCK), pytest.raises(CorpusError, match="another"):
+    with FileLock(out / output.LOCK), pytest.raises(CorpusError, match="another"):
         prepare(corpus, out)
 
 

@@ -25,10 +25,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="LIST",
         help="add changed copies: speed, noise or both",
     )
+    add("--characters", action="store_true", help="characters and letters in place of phones")
     add(
         "--aligner",
         metavar="NAME",
-        help="pretrained (default), or flat to train one on this corpus",
+        help="pretrained (default); or flat or ctc, to train one on this corpus",
     )
     add(
         "--max-misfit",

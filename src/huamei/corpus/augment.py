@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from huamei.audio.files import resample
 from huamei.audio.mel import MelSettings
+from huamei.audio.resampling import resample
 from huamei.corpus.frames import is_whole, read_frames, write_frames
 from huamei.corpus.pieces import Piece, fitted
 from huamei.corpus.signal import LEVEL, analyse, cache_key, frames_path

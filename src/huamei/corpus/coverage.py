@@ -12,7 +12,7 @@ from huamei.text.tokens import INSIDE, sounds
 from huamei.text.units import LANGUAGES, Lang
 
 RARE = 5  # times heard
-_TONES: dict[Lang, range] = {"zh": range(1, 6), "yue": range(6, 12), "en": range(12, 16)}
+TONE_IDS: dict[Lang, range] = {"zh": range(1, 6), "yue": range(6, 12), "en": range(12, 16)}
 
 
 class Coverage(NamedTuple):
@@ -37,7 +37,7 @@ def coverage(data: Prepared) -> Iterator[Coverage]:
     clips = [clip for clip in data.clips if clip.split == "train" and not clip.augmented]
     rows = np.concatenate([data.rows(clip) for clip in clips])
     for lang in LANGUAGES:
-        own = rows[np.isin(rows[:, 1], _TONES[lang])]
+        own = rows[np.isin(rows[:, 1], TONE_IDS[lang])]
         if not len(own):
             continue
         counts = np.bincount(own[:, 0], minlength=len(data.symbols))
@@ -45,7 +45,7 @@ def coverage(data: Prepared) -> Iterator[Coverage]:
             f"{p} ({word})": counts[data.symbols.index(p)] for p, word in examples(lang).items()
         }
         syllables = own[own[:, 2] != INSIDE, 1]
-        tones = {n: int((syllables == tone).sum()) for n, tone in enumerate(_TONES[lang], 1)}
+        tones = {n: int((syllables == tone).sum()) for n, tone in enumerate(TONE_IDS[lang], 1)}
         yield Coverage(
             lang,
             [name for name, count in heard.items() if not count],

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
 
 from huamei.corpus.align.hmm import PHONE_INDEX
 from huamei.corpus.utterance import Utterance
-from huamei.text.units import Lang, Sentence, Token
+from huamei.text.tokens import PHONES
+from huamei.text.units import Lang, Sentence, Token, Unit
 
 # In frames of the default settings, 10.7 ms.
 EDGE = 10  # silence kept at each end
@@ -32,6 +33,8 @@ class Piece:
     lang: Lang
     first_frame: int
     rows: np.ndarray  # (tokens, 4) int16: phone, tone, boundary, duration
+    owners: np.ndarray = field(default_factory=lambda: np.zeros(0))  # (tokens,) as Token.unit
+    units: Sequence[Unit] = ()
     mean_log_f0: float = 0.0
     augmented: str = ""
 
@@ -42,6 +45,10 @@ class Piece:
     @property
     def stretch(self) -> slice:
         return slice(self.first_frame, self.first_frame + self.frames)
+
+    def tokens(self) -> list[Token]:
+        rows = zip(self.rows.tolist(), self.owners.tolist(), strict=True)
+        return [Token(PHONES[phone], tone, end, unit) for (phone, tone, end, _), unit in rows]
 
 
 def cut(
@@ -56,20 +63,23 @@ def cut(
     pieces = []
     for number, (a, b) in enumerate(spans, 1):
         head, tail = (min(EDGE, durations[at] // (1 if at in (0, last) else 2)) for at in (a, b))
-        rows, carried = [(PHONE_INDEX["^"], 0, 0, head)], 0
+        first, end = tokens[a + 1].unit, tokens[b - 1].unit + 1
+        rows, carried = [(PHONE_INDEX["^"], 0, 0, head, -1)], 0
         for token, frames in zip(tokens[a + 1 : b], durations[a + 1 : b], strict=True):
             if token.unit < 0 and frames < (_HEARD if token.phone == "_" else _HEARD_MARK):
                 carried = frames
             else:
-                rows.append(
-                    (PHONE_INDEX[token.phone], token.tone, token.boundary, frames + carried)
-                )
+                sound = PHONE_INDEX[token.phone], token.tone, token.boundary
+                rows.append((*sound, frames + carried, max(-1, token.unit - first)))
                 carried = 0
-        rows.append((PHONE_INDEX[tokens[b].phone], 0, 0, tail))
+        rows.append((PHONE_INDEX[tokens[b].phone], 0, 0, tail, -1))
         name = utterance.id if len(spans) == 1 else f"{utterance.id}+{number}"
-        text = _text(sentence, tokens[a + 1].unit, tokens[b - 1].unit + 1)
+        text, units = _text(sentence, first, end), sentence.units[first:end]
         table = np.array(rows).clip(max=np.iinfo(np.int16).max).astype(np.int16)
-        pieces.append(Piece(utterance, name, text, sentence.lang, int(edges[a + 1] - head), table))
+        start = int(edges[a + 1] - head)
+        pieces.append(
+            Piece(utterance, name, text, sentence.lang, start, table[:, :4], table[:, 4], units)
+        )
     return pieces
 
 

@@ -1,10 +1,8 @@
 """`prepare`: recordings to a folder of data that training reads."""
 
 import os
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,42 +10,30 @@ from pathlib import Path
 import numpy as np
 
 from huamei.audio.mel import MelSettings
-from huamei.errors import CorpusError, FileError, OptionError, needs_extra
+from huamei.errors import CorpusError, OptionError, needs_extra
 
 with needs_extra("train", "Preparing recordings"):
-    from filelock import FileLock, Timeout
-
     from huamei.corpus import report
     from huamei.corpus.align import ALIGNERS, Example, train_aligner
     from huamei.corpus.align.pretrained import MAX_MISFIT
     from huamei.corpus.augment import AUGMENTATIONS, augmented
+    from huamei.corpus.characters import alphabet, spelt_rows
     from huamei.corpus.frames import read_frames
-    from huamei.corpus.labelling import Labeller, aligner_mel
+    from huamei.corpus.hearing import aligner_mel
+    from huamei.corpus.labelling import Labeller
+    from huamei.corpus.output import claimed, clear_stale, clips_of
     from huamei.corpus.pieces import Piece, fitted
-    from huamei.corpus.prepared import (
-        FRAMES,
-        INDEX,
-        UNFINISHED,
-        Clip,
-        Prepared,
-        is_newer,
-        is_prepared,
-        write_index,
-    )
+    from huamei.corpus.prepared import FRAMES, UNFINISHED, Prepared, write_index
     from huamei.corpus.signal import cache_key, extract, frames_path
-    from huamei.corpus.sources import numbered, read_sources, settle, textgrid_name
+    from huamei.corpus.sources import read_sources, settle, textgrid_name
     from huamei.corpus.transcribe import transcribe
     from huamei.corpus.utterance import Corpus
     from huamei.corpus.validation import held_out
     from huamei.corpus.workers import Workers
     from huamei.text import FrontEnd
     from huamei.text.tokens import PHONES
-    from huamei.text.units import Token
 
 RATES = (16000, 22050, 24000)
-_LOCK = ".huamei-lock"
-_TRACES = (_LOCK, ".DS_Store", ".gitkeep")  # an empty folder may hold these
-_CACHED = re.compile(r"[0-9a-f]{24}\.\w+|\.huamei-[0-9a-f]{12}\.\w+")  # and unfinished writes
 
 StrPath = str | os.PathLike[str]
 
@@ -71,6 +57,7 @@ def prepare(
     rate: int = MelSettings.rate,
     denoise: bool = False,
     augment: str | Sequence[str] = (),
+    characters: bool = False,
     aligner: str = "pretrained",
     max_misfit: float = MAX_MISFIT,
     textgrids: StrPath | None = None,
@@ -85,9 +72,9 @@ def prepare(
     paths = [Path(s) for s in ([sources] if isinstance(sources, str | os.PathLike) else sources)]
     out, settings, pool = Path(out), MelSettings(rate), Workers(workers)
     folder = out / FRAMES
-    labeller = Labeller(folder, settings, FrontEnd(lexicon), max_misfit)
+    labeller = Labeller(folder, settings, FrontEnd(lexicon), max_misfit, characters)
     corpora = read_sources(paths, lang, columns, encoding)
-    with _claimed(out), pool:
+    with claimed(out), pool:
         for corpus in corpora:
             if corpus.untranscribed and corpus.lang:
                 path = out / f"transcript-{corpus.name}.txt"
@@ -107,16 +94,14 @@ def prepare(
         held = held_out(pieces)
         copies = [(p, c) for p, h in zip(pieces, held, strict=True) if not h for c in changes]
         pieces += pool.map(lambda job: augmented(*job, folder, settings), copies, "Augmenting")
+        symbols = _spell(pieces, held) if characters else PHONES
         (out / UNFINISHED).touch()
         rows = np.concatenate([piece.rows for piece in pieces])
-        write_index(out, settings, PHONES, mean, deviation, _clips(pieces, held), rows)
+        write_index(out, settings, symbols, mean, deviation, clips_of(pieces, held), rows)
         (out / UNFINISHED).unlink()
         data = Prepared(out)
         page = report.write(out, corpora, data, settings, pool)
-        keep.update(piece.utterance.key for piece in pieces)
-        for file in folder.iterdir():
-            if _CACHED.fullmatch(file.name) and file.stem not in keep:
-                file.unlink()
+        clear_stale(out, keep | {piece.utterance.key for piece in pieces})
     return Preparation(data, corpora, page)
 
 
@@ -136,27 +121,6 @@ def _checked(rate: int, augment: str | Sequence[str], aligner: str, max_misfit: 
     return [
         change for kind, changes in AUGMENTATIONS.items() if kind in kinds for change in changes
     ]
-
-
-@contextmanager
-def _claimed(out: Path) -> Iterator[None]:
-    """Hold a folder that is new, empty or prepared before. Data in it stays usable meanwhile."""
-    try:
-        empty = out.is_dir() and all(file.name in _TRACES for file in out.iterdir())
-        if out.exists() and not (empty or is_prepared(out)):
-            raise CorpusError(f"{out} exists and is not prepared data; choose a new folder")
-        out.mkdir(parents=True, exist_ok=True)
-        with FileLock(out / _LOCK, timeout=0):
-            if is_newer(out):
-                raise CorpusError(f"{out} was prepared by a newer huamei; choose a new folder")
-            if not (out / INDEX).exists():
-                (out / UNFINISHED).touch()
-            (out / FRAMES).mkdir(exist_ok=True)
-            yield
-    except Timeout:
-        raise CorpusError(f"another `huamei prepare` is writing {out}") from None
-    except OSError as error:
-        raise FileError(f"cannot write {error.filename or out}: {error.strerror}") from error
 
 
 def _extract(
@@ -199,46 +163,22 @@ def _align_again(
     def example(piece: Piece) -> Example:
         path = frames_path(folder, piece.utterance.key)
         read = partial(read_frames, path, settings, piece.first_frame, piece.frames)
-        rows = piece.rows.tolist()
-        tokens = [
-            Token(PHONES[phone], tone, end, 0 if tone else -1) for phone, tone, end, _ in rows
-        ]
-        return Example(lambda: aligner_mel(read(), settings), tokens)
+        return Example(lambda: aligner_mel(read(), settings), piece.tokens())
 
     def align(piece: Piece) -> None:
         mel, tokens = example(piece)
-        if not piece.utterance.textgrid and (found := trained.durations(mel(), tokens)) is not None:
+        if (found := trained.durations(mel(), tokens)) is not None:
             piece.rows[:, 3] = fitted(found, piece.frames)
 
     key = cache_key(name, [(p.utterance.key, p.first_frame, p.rows.tobytes()) for p in pieces])
     trained = train_aligner(name, [example(p) for p in pieces], folder / f"{key}.safetensors")
-    list(pool.map(align, pieces, "Aligning again"))
+    list(pool.map(align, [p for p in pieces if not p.utterance.textgrid], "Aligning again"))
     return key
 
 
-def _clips(pieces: list[Piece], held: list[bool]) -> list[Clip]:
-    """`held` covers the originals, which come before the augmented copies."""
-    clips, first_token = [], 0
-    taken: Counter[str] = Counter()
-    for at, piece in enumerate(pieces):
-        utterance = piece.utterance
-        clips.append(
-            Clip(
-                id=numbered(piece.id, taken),
-                text=piece.text,
-                lang=piece.lang,
-                speaker=utterance.speaker,
-                style=utterance.style,
-                split="validation" if at < len(held) and held[at] else "train",
-                frames=piece.frames,
-                corpus=utterance.corpus,
-                mean_log_f0=piece.mean_log_f0,
-                augmented=piece.augmented,
-                file=frames_path(Path(), utterance.key).name,
-                first_frame=piece.first_frame,
-                first_token=first_token,
-                token_count=len(piece.rows),
-            )
-        )
-        first_token += len(piece.rows)
-    return clips
+def _spell(pieces: list[Piece], held: list[bool]) -> list[str]:
+    """Turn the pieces' phones into characters, and return the symbols."""
+    symbols = alphabet(piece for piece, out in zip(pieces, held, strict=False) if not out)
+    for piece in pieces:
+        piece.rows = spelt_rows(piece, symbols)
+    return list(symbols)

@@ -18,6 +18,7 @@ import numpy as np
 from huamei.audio.files import atomic_path
 from huamei.audio.mel import MelSettings
 from huamei.corpus.frames import read_frames, row_type
+from huamei.engine.spelling import UNKNOWN
 from huamei.errors import CorpusError
 from huamei.text.units import Lang
 
@@ -84,6 +85,11 @@ class Prepared:
             self._check_files()
         except (OSError, EOFError, ValueError, KeyError, TypeError) as error:
             raise CorpusError(f"{path} is damaged ({error}); prepare it again") from error
+
+    @property
+    def spelt(self) -> bool:
+        """Whether the symbols are characters. A token's tone then tells only its language."""
+        return UNKNOWN in self.symbols
 
     def load(self, clip: Clip) -> Features:
         rows, file = self.rows(clip), self.path / FRAMES / clip.file

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from huamei.audio.files import resample, write_audio
+from huamei.audio.files import write_audio
 from huamei.audio.mel import MelSettings
+from huamei.audio.resampling import resample
 from huamei.corpus.coverage import RARE, coverage
 from huamei.corpus.frames import read_frames
 from huamei.corpus.page import Html, figures, join, player, table, tag, write_page
@@ -16,12 +17,13 @@ from huamei.corpus.prepared import FRAMES, Clip, Prepared
 from huamei.corpus.signal import cache_key, frames_path, stretches
 from huamei.corpus.utterance import Corpus, LeftOut, Unusable
 from huamei.corpus.workers import Workers
+from huamei.engine.spelling import UNKNOWN
 
 PAGE, SOUNDS = "report.html", "left-out"
 _PLAYED = 30  # seconds of a clip
 _SHOWN = 400  # characters of its text
 _SOUND = re.compile(r"[0-9a-f]{24}\.mp3")
-_LANGUAGES = {"zh": "Mandarin", "yue": "Cantonese", "en": "English"}
+LANGUAGE_NAMES = {"zh": "Mandarin", "yue": "Cantonese", "en": "English"}
 
 
 def write(
@@ -58,7 +60,8 @@ def write(
         f"Prepared data: {out.resolve().name}",
         figures(headline),
         table(header, rows, "Speech,Clips,Left out"),
-        [_speakers(clips, settings), _coverage(data)] if data else None,
+        _speakers(clips, settings) if data else None,
+        (_characters(data) if data.spelt else _coverage(data)) if data else None,
         _left_out(left_out, sounds),
     )
     return out / PAGE
@@ -102,7 +105,7 @@ def _speakers(clips: Sequence[Clip], settings: MelSettings) -> Html:
 def _coverage(data: Prepared) -> Html:
     rows = [
         (
-            _LANGUAGES[found.lang],
+            LANGUAGE_NAMES[found.lang],
             tag("span", ", ".join(found.missing), class_="bad") if found.missing else "none",
             ", ".join(found.rare) or "none",
             [
@@ -119,6 +122,12 @@ def _coverage(data: Prepared) -> Html:
     note = "An adapted voice borrows what is missing. One trained from scratch cannot say it."
     header = ["Language", "Missing sounds", f"Heard under {RARE} times", "Syllables of each tone"]
     return join(tag("h2", "Sounds and tones"), tag("p", note, class_="quiet"), table(header, rows))
+
+
+def _characters(data: Prepared) -> Html:
+    known = data.symbols[data.symbols.index(UNKNOWN) + 1 :]
+    note = f"These {len(known):,} are heard often enough to learn. Any other is read as unknown."
+    return join(tag("h2", "Characters"), tag("p", note, class_="quiet"), tag("p", " ".join(known)))
 
 
 def _left_out(items: Sequence[LeftOut], sounds: Sequence[Path | None]) -> Html:
@@ -169,4 +178,6 @@ def _grouped(clips: Sequence[Clip], name: Callable[[Clip], str]) -> dict[str, li
 
 
 def spoken(clips: Sequence[Clip]) -> str:
-    return ", ".join(_LANGUAGES[lang] for lang, _ in Counter(c.lang for c in clips).most_common())
+    return ", ".join(
+        LANGUAGE_NAMES[lang] for lang, _ in Counter(c.lang for c in clips).most_common()
+    )

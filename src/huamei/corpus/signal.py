@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from huamei.audio.files import open_audio, resample
+from huamei.audio.files import open_audio
 from huamei.audio.mel import MelSettings, log_mel
+from huamei.audio.resampling import resample
 from huamei.corpus.frames import Frames, is_whole, write_frames
 from huamei.corpus.pitch import track
 from huamei.corpus.utterance import LeftOut, Unusable, Utterance
@@ -17,7 +18,7 @@ from huamei.errors import FileError, needs_extra
 LEVEL = -21.0  # dB of full scale while speaking: about -23 LUFS, as the bundled voice's data has
 SILENT = -65.0  # dB of full scale
 SHORTEST, LONGEST = 0.25, 3600  # seconds under one transcript
-_VERSION = 1  # part of every cache key; raise it when the frames of a recording would change
+_VERSION = 2  # part of every cache key; raise it when the frames of a recording would change
 
 Span = tuple[float, float] | None
 

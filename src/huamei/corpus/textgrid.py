@@ -8,16 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from praatio import textgrid
+from praatio.utilities.errors import PraatioException
 
 from huamei.audio.files import atomic_path
 from huamei.corpus.utterance import Unusable
-from huamei.errors import needs_extra
 from huamei.text.tables import HAN
 from huamei.text.units import Token, Unit
-
-with needs_extra("train", "Preparing recordings"):
-    from praatio import textgrid
-    from praatio.utilities.errors import PraatioException
 
 _PAUSE = re.compile(r"sil\w?|sp\d?|pau|<(eps|sil)>|[\W_]*", re.IGNORECASE)
 _PIECE = re.compile(rf"[{HAN}]|(?:(?![{HAN}])[\w'’])+")  # a character, or a word of letters

@@ -24,6 +24,10 @@ class Utterance:
     corpus: str = ""
     key: str = ""  # names its frames, once they are made
 
+    @property
+    def start(self) -> float:
+        return self.span[0] if self.span else 0.0
+
 
 class LeftOut(NamedTuple):
     """Something that will not be trained on, and why."""

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from huamei.audio.files import resample
+from huamei.audio.resampling import resample
 from huamei.corpus import whisper_weights
+from huamei.engine.threads import cores
 from huamei.errors import FileError, OptionError, needs_extra
 
 RATE = 16_000
@@ -41,7 +42,7 @@ class Recognizer:
             str(converted_model(self.name)),
             device="cpu",
             compute_type="int8",
-            cpu_threads=threads or int(os.environ.get("OMP_NUM_THREADS", os.cpu_count() or 1)),
+            cpu_threads=threads or int(os.environ.get("OMP_NUM_THREADS", cores())),
         )
 
     def transcribe(self, samples: np.ndarray, rate: int) -> str:

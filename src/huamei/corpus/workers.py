@@ -1,6 +1,5 @@
 """Threads for the work on each recording. Decoding, FFTs and the numba loops release the GIL."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,6 +8,7 @@ from typing import Self, TypeVar
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
+from huamei.engine.threads import cores
 from huamei.errors import OptionError
 
 MOST = 256
@@ -22,7 +22,7 @@ class Workers:
     def __init__(self, count: int | None = None) -> None:
         if count is not None and not 1 <= count <= MOST:
             raise OptionError(f"workers must be from 1 to {MOST}, not {count}", "workers")
-        self.count = count or min(_USUAL, os.cpu_count() or 1)
+        self.count = count or min(_USUAL, cores())
 
     def __enter__(self) -> Self:
         self._limits = threadpool_limits(1, "blas")  # its own threads would fight with ours

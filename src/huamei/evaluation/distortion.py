@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from huamei.audio.files import resample
 from huamei.audio.mel import MelSettings
+from huamei.audio.resampling import resample
 from huamei.errors import OptionError, needs_extra
 from huamei.evaluation.cepstra import envelopes, mel_cepstra
 from huamei.evaluation.features import HOP, RATE

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from huamei.audio.encoders import StreamEncoder
-from huamei.audio.files import atomic_path, resample, writing
+from huamei.audio.files import atomic_path, writing
 from huamei.audio.mel import MelSettings, log_mel
+from huamei.audio.resampling import resample
 from huamei.corpus.page import Html, figures, join, table, tag, write_page
 from huamei.corpus.whisper import MODELS
 from huamei.errors import needs_extra

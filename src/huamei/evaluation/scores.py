@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from huamei.audio.files import resample
+from huamei.audio.resampling import resample
 from huamei.corpus.whisper import Recognizer
 from huamei.errors import TextError
 from huamei.evaluation import dnsmos

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from huamei.audio.files import resample
+from huamei.audio.resampling import resample
 from huamei.errors import needs_extra
 from huamei.evaluation.features import HOP, RATE, open_network, power_mel
 

@@ -15,8 +15,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from huamei.audio.files import resample
 from huamei.audio.mel import MelSettings
+from huamei.audio.resampling import resample
 from huamei.corpus.prepared import Clip, Prepared
 from huamei.engine.speech import Speech
 from huamei.errors import needs_extra
@@ -69,7 +69,7 @@ def recorded_syllables(data: Prepared, clip: Clip) -> list[Syllable]:
     for _, tone, boundary, frames in data.rows(clip).tolist():
         end += frames
         if tone and boundary:
-            found.append(Syllable(start * step, end * step, tone))
+            found.append(Syllable(start * step, end * step, 0 if data.spelt else tone))
         if boundary or not tone:
             start = end
     return found

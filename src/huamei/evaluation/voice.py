@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar, cast
 import numpy as np
 from tqdm import tqdm
 
-from huamei.audio.files import resample
+from huamei.audio.resampling import resample
 from huamei.corpus.prepared import Clip, Prepared
 from huamei.corpus.signal import LEVEL, speech_level
 from huamei.corpus.whisper import Recognizer

@@ -14,7 +14,7 @@ import numpy as np
 
 from huamei.text.units import Token
 
-ALIGNERS = ("pretrained", "flat")
+ALIGNERS = ("pretrained", "flat", "ctc")
 
 
 class Example(NamedTuple):
