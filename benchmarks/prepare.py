@@ -28,7 +28,7 @@ from huamei.corpus.align import pretrained
 from huamei.corpus.align.hmm import with_pauses
 from huamei.corpus.layouts import read_corpus
 from huamei.corpus.pitch import track
-from huamei.corpus.signal import LEVEL, speech_level
+from huamei.corpus.signal import LEVEL, levelling_gain
 from huamei.text import FrontEnd
 from huamei.text.tokens import tokenize
 from huamei.text.units import LANGUAGES, Token, Unit
@@ -46,8 +46,7 @@ def sample(source: Path, count: int) -> list[tuple[np.ndarray, list[Unit]]]:
         sentence = front_end.transcript(utterance.text, prefix if prefix in LANGUAGES else "zh")
         samples, _ = read_audio(utterance.audio, RATE)
         if sentence.units and not sentence.skipped:
-            gain = 10 ** ((LEVEL - speech_level(samples, RATE)) / 20)
-            clips.append((samples * gain, sentence.units))
+            clips.append((samples * levelling_gain(samples, RATE), sentence.units))
     return clips
 
 

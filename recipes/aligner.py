@@ -7,6 +7,9 @@ A corpus's name starts with its language, as in zh-common-voice. Each gives at m
 1 more for each 3 speakers, so that no one voice or language leads. Every fifth
 recording is never used, which leaves them for benchmarks/prepare.py. Each epoch hears the speech
 through other rooms, noises, vocal tracts and telephone lines. A corpus named twice counts twice.
+
+The shipped weights heard the bundled voice's public corpora, and three times over, 3 minutes of
+English by Kokoro's am_michael and zm_yunxi. Without men, it takes their English for wrong.
 """
 
 import argparse
@@ -19,7 +22,7 @@ import numpy as np
 
 from huamei.audio.mel import MelSettings, mel_bank
 from huamei.corpus.align import Example
-from huamei.corpus.align.flat import fit_network
+from huamei.corpus.align.flat import fit
 from huamei.corpus.align.hmm import with_pauses
 from huamei.corpus.align.network import BANDS, bands
 from huamei.corpus.frames import read_frames
@@ -96,7 +99,7 @@ def main() -> None:
     args = parser.parse_args()
     args.work.mkdir(parents=True, exist_ok=True)
     examples = [example for source in args.corpora for example in examples_of(source, args.work)]
-    fit_network(examples, args.epochs, distort).save(args.out)
+    fit(examples, args.epochs, distort).save(args.out)
 
 
 if __name__ == "__main__":

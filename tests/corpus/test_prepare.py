@@ -20,6 +20,7 @@ from huamei.cli import main
 from huamei.corpus import Prepared, output, prepare, whisper
 from huamei.corpus import signal as signals
 from huamei.errors import CorpusError, OptionError
+from huamei.evaluation.tones import recorded_syllables
 from huamei.text.tokens import PAUSES
 
 RATE, STEP = 24000, 256 / 24000
@@ -321,12 +322,36 @@ def test_denoising_quietens_the_pauses_and_keeps_the_speech(said, record, out):
     assert found[1].voiced.sum() > 0.9 * found[0].voiced.sum()
 
 
-def test_a_flat_start_sets_its_own_durations(corpus, prepared, out):
-    data = prepare(corpus, out, aligner="flat").data
+def test_a_trained_aligner_sets_its_own_durations(corpus, prepared, out):
+    data = prepare(corpus, out, aligner="ctc").data
     check(data)
     ours, theirs = (np.concatenate([d.rows(clip) for clip in d.clips]) for d in (data, prepared))
     assert (ours[:, :3] == theirs[:, :3]).all()
-    assert 0 < np.median(np.abs(ours[:, 3].cumsum() - theirs[:, 3].cumsum())) <= 5
+    assert 0 < np.abs(ours[:, 3].cumsum() - theirs[:, 3].cumsum()).mean() < 12
+
+
+def test_characters_take_the_place_of_phones(said, record, out, tmp_path):
+    clips = dict.fromkeys("abc", said["zh1"]) | {"d": said["zh9"], "e": said["en1"]}
+    clips["f"] = ("jin1 tian1 zao3 shang5 wo3 qu4 gong1 yuan2 san4 bu4", said["zh1"][1])
+    folder = record({name: (text, s[ord(name) :]) for name, (text, s) in clips.items()})
+    done = prepare(folder, out, characters=True, augment="speed")
+    data, phones = done.data, prepare(folder, tmp_path / "phones").data
+    check(data)
+    assert reasons(done) == {"f": "unreadable text"}
+    spelt = {c.id: [data.symbols[at] for at in data.rows(c)[1:-1, 0]] for c in data.clips}
+    assert "".join(spelt["a"]) == "今天早上我去公园散步"
+    assert set(spelt["d"]) - set(PAUSES) == {"<unknown>"}
+    own, other = (recorded_syllables(d, d.clips[0]) for d in (data, phones))
+    assert own == [syllable._replace(tone=0) for syllable in other]
+    assert "今" in done.report.read_text("utf-8")
+
+
+def test_an_overlong_recording_is_refused_without_being_read(said, record, out, monkeypatch):
+    folder = record({"a": said["zh1"]})
+    monkeypatch.setattr(signals, "LONGEST", 1)
+    monkeypatch.setattr(signals, "_digest", None)
+    with pytest.raises(CorpusError, match=r"too long.*split it"):
+        prepare(folder, out)
 
 
 def test_a_second_run_reads_no_sound_and_removes_only_its_own(corpus, prepared, out, monkeypatch):

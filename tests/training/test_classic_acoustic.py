@@ -1,4 +1,3 @@
-import runpy
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,10 +8,10 @@ import yaml
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import huamei
+from huamei.corpus import prepare
 from huamei.engine.direction import direct
 from huamei.engine.graph import Graph
 from huamei.engine.options import Request
-from huamei.errors import CorpusError
 from huamei.models.tacotron_base import Limits
 from huamei.text import FrontEnd
 from huamei.training.commands import export, train
@@ -157,18 +156,12 @@ def test_the_recipe_adapts_with_a_frozen_encoder_while_tones_learn(runs, prepare
     assert (old.reduction, new.reduction) == (8, 3)
 
 
-def test_a_tacotron_reads_characters_and_names_those_it_never_saw(prepared, tmp_path):
-    convert = runpy.run_path(RECIPE / "characters.py")["convert"]
-    data = convert(prepared.path, tmp_path / "characters", fewest=1)
-    assert [data.rows(clip)[:, 3].sum() for clip in data.clips] == [
-        c.frames for c in prepared.clips
-    ]
-    with pytest.raises(CorpusError, match="exists"):
-        convert(prepared.path, data.path)
+def test_a_tacotron_reads_characters_and_names_those_it_never_saw(corpus, tmp_path):
+    data = prepare(corpus, tmp_path / "characters", characters=True).data
     voice = huamei.load(trained(data, tmp_path, "tacotron", 2) / "voice")
     clip = next(clip for clip in data.clips if clip.text.startswith("今天早上"))
     assert np.array_equal(plan(voice, clip.text)[0]["tokens"][0], data.load(clip).tokens)
     with pytest.warns(huamei.SkippedTextWarning) as caught:
-        speech = voice.say("我的龘 the")
+        speech = voice.say("我去龘 the")
     assert "characters of '龘'" in str(caught[0].message)
-    assert [phone.text for phone in speech.phones] == ["我", "的", "<unknown>", "t", "h", "e"]
+    assert [phone.text for phone in speech.phones] == ["我", "去", "<unknown>", "t", "h", "e"]

@@ -34,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from huamei.corpus.page import LANGUAGE_NAMES
     from huamei.corpus.prepared import Prepared
     from huamei.corpus.whisper import Recognizer
     from huamei.evaluation import report
@@ -65,7 +66,7 @@ def run(args: argparse.Namespace) -> None:
         recognizers=Recognizer,
     )
     for lang, scores in result.scores.items():
-        title = f"{report.LANGUAGE_NAMES[lang]}, {len(scores.sentences)} sentences"
+        title = f"{LANGUAGE_NAMES[lang]}, {len(scores.sentences)} sentences"
         _show(title, report.headline(scores))
         if lang in result.recordings:
             _show("The recordings of them", report.headline(result.recordings[lang], False))

@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 from huamei.audio.files import atomic_path
 
+LANGUAGE_NAMES = {"zh": "Mandarin", "yue": "Cantonese", "en": "English"}
 _EMPTY_ELEMENTS = {"br", "hr", "img", "input", "meta"}
 
 

@@ -11,8 +11,8 @@ from huamei.audio.files import write_audio
 from huamei.audio.mel import MelSettings
 from huamei.audio.resampling import resample
 from huamei.corpus.coverage import RARE, coverage
-from huamei.corpus.frames import read_frames
-from huamei.corpus.page import Html, figures, join, player, table, tag, write_page
+from huamei.corpus.frames import read_frames, row_type
+from huamei.corpus.page import LANGUAGE_NAMES, Html, figures, join, player, table, tag, write_page
 from huamei.corpus.prepared import FRAMES, Clip, Prepared
 from huamei.corpus.signal import cache_key, frames_path, stretches
 from huamei.corpus.utterance import Corpus, LeftOut, Unusable
@@ -23,7 +23,6 @@ PAGE, SOUNDS = "report.html", "left-out"
 _PLAYED = 30  # seconds of a clip
 _SHOWN = 400  # characters of its text
 _SOUND = re.compile(r"[0-9a-f]{24}\.mp3")
-LANGUAGE_NAMES = {"zh": "Mandarin", "yue": "Cantonese", "en": "English"}
 
 
 def write(
@@ -156,7 +155,8 @@ def _sound(item: LeftOut, out: Path, settings: MelSettings) -> Path | None:
         return name
     if item.key:
         path, first = frames_path(out / FRAMES, item.key), item.stretch.start or 0
-        count = item.stretch.stop - first if item.stretch.stop else -1
+        end = item.stretch.stop or path.stat().st_size // row_type(settings).itemsize
+        count = min(end - first, _PLAYED * settings.rate // settings.hop)
         samples, rate = read_frames(path, settings, first, count).samples, settings.rate
     elif item.audio:
         try:
@@ -166,7 +166,7 @@ def _sound(item: LeftOut, out: Path, settings: MelSettings) -> Path | None:
     if not (item.key or item.audio) or not len(samples):
         return None
     (out / SOUNDS).mkdir(exist_ok=True)
-    write_audio(out / name, resample(samples[: _PLAYED * rate], rate, settings.rate), settings.rate)
+    write_audio(out / name, resample(samples, rate, settings.rate), settings.rate)
     return name
 
 

@@ -3,9 +3,11 @@
 import hashlib
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import soundfile
 
 from huamei.audio.files import open_audio
 from huamei.audio.mel import MelSettings, log_mel
@@ -18,6 +20,7 @@ from huamei.errors import FileError, needs_extra
 LEVEL = -21.0  # dB of full scale while speaking: about -23 LUFS, as the bundled voice's data has
 SILENT = -65.0  # dB of full scale
 SHORTEST, LONGEST = 0.25, 3600  # seconds under one transcript
+_LIMIT = f"one transcript covers at most {LONGEST // 60} minutes; split it, or give subtitles"
 _VERSION = 2  # part of every cache key; raise it when the frames of a recording would change
 
 Span = tuple[float, float] | None
@@ -40,6 +43,8 @@ def extract(
     """
     audio, left_out = utterances[0].audio, []
     try:
+        if not any(utterance.span for utterance in utterances):
+            _check_length(audio)
         digest = _digest(audio)
         waiting = []
         for utterance in sorted(utterances, key=lambda u: u.span or (0, 0)):
@@ -82,6 +87,18 @@ def speech_level(samples: np.ndarray, rate: int) -> float:
     return float(10 * np.log10(power[power >= power.mean() / 10].mean() + 1e-20))
 
 
+def levelling_gain(samples: np.ndarray, rate: int) -> float:
+    """The factor that brings speech to LEVEL."""
+    return 10 ** ((LEVEL - speech_level(samples, rate)) / 20)
+
+
+def _check_length(audio: Path) -> None:
+    """Refuse an overlong recording by its header, if it can be read, before any is decoded."""
+    with suppress(OSError, UnicodeError, soundfile.SoundFileError):
+        if soundfile.info(audio).duration > LONGEST:
+            raise Unusable("too long", _LIMIT)
+
+
 def _digest(audio: Path) -> str:
     if not os.path.isfile(audio):  # noqa: PTH113  (Path.is_file raises on an overlong name)
         raise Unusable("missing audio", f"there is no file {audio}")
@@ -120,13 +137,13 @@ def _clean(samples: np.ndarray, rate: int, settings: MelSettings, denoise: bool)
     if seconds < SHORTEST:
         raise Unusable("too short", f"it has {seconds:.2f} s of sound; the least is {SHORTEST} s")
     if seconds > LONGEST:
-        raise Unusable("too long", f"one transcript covers at most {LONGEST // 60} minutes")
+        raise Unusable("too long", _LIMIT)
     samples = resample(samples - samples.mean(), rate, settings.rate)
     if speech_level(samples, settings.rate) < SILENT:
         raise Unusable("silent", f"its level is under {SILENT:.0f} dB of full scale")
     if denoise:
         samples = _denoised(samples, settings)
-    gain = 10 ** ((LEVEL - speech_level(samples, settings.rate)) / 20)
+    gain = levelling_gain(samples, settings.rate)
     if gain * np.abs(samples).max() > 1:  # turn it down for loud speech, but not for one click
         gain = min(gain, 1 / (float(np.quantile(np.abs(samples), 0.9999)) + 1e-9))
     samples *= gain

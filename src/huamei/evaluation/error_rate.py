@@ -8,10 +8,10 @@ from typing import NamedTuple
 from huamei.errors import needs_extra
 from huamei.text.normalize import normalize
 from huamei.text.scripts import to_simplified
+from huamei.text.tables import HAN
 from huamei.text.units import Lang
 
-_HAN = "\u3400-\u9fff\U00020000-\U000323af"
-_TOKEN = re.compile(rf"[{_HAN}]|[^\W_{_HAN}]+(?:'[^\W_{_HAN}]+)*")
+_TOKEN = re.compile(rf"[{HAN}]|[^\W_{HAN}]+(?:'[^\W_{HAN}]+)*")
 # A recogniser that writes a digit does not say which of its readings it heard.
 _DIGITS = str.maketrans("两幺〇", "二一零")
 _SPACED_LETTERS = re.compile(r"(?<![a-z])[a-z](?:[ .]+[a-z](?![a-z]))+")

@@ -11,20 +11,16 @@ import numpy as np
 
 from huamei.audio.encoders import StreamEncoder
 from huamei.audio.files import atomic_path, writing
-from huamei.audio.mel import MelSettings, log_mel
-from huamei.audio.resampling import resample
-from huamei.corpus.page import Html, figures, join, table, tag, write_page
+from huamei.corpus.page import LANGUAGE_NAMES, Html, figures, join, table, tag, write_page
 from huamei.corpus.whisper import MODELS
-from huamei.errors import needs_extra
-from huamei.evaluation.distortion import FRAME_SECONDS, warp
 from huamei.evaluation.error_rate import Pair
-from huamei.evaluation.scores import Sample, Scores, SentenceScore
+from huamei.evaluation.plots import overview, spectrograms
+from huamei.evaluation.scores import Scores, SentenceScore
 from huamei.evaluation.tones import tone_model
 from huamei.evaluation.voice import Evaluation, Similarity
 
 FORMAT = 1
 JSON_FILE, PAGE_FILE = "evaluation.json", "evaluation.html"
-LANGUAGE_NAMES = {"zh": "Mandarin", "yue": "Cantonese", "en": "English"}
 _FIGURES = {
     "p808": ("DNSMOS P.808", "{:.2f}"),
     "ovrl": ("DNSMOS OVRL", "{:.2f}"),
@@ -35,7 +31,6 @@ _FIGURES = {
     "voicing_error": ("Voicing error", "{:.1%}"),
     "real_time_factor": ("Real-time factor", "{:.4f}"),
 }
-_MEL = MelSettings()
 _PLOTTED = 10  # the worst sentences of each language
 
 
@@ -131,7 +126,7 @@ def _body(result: Evaluation) -> list[object]:
         if lang in result.recordings:
             body += [tag("h3", "The recordings"), figures(headline(result.recordings[lang], False))]
         body += [
-            _picture(_overview(scores), "How the sentences' scores are spread"),
+            _picture(overview(scores), "How the sentences' scores are spread"),
             tag("h3", f"The worst {len(scores.worst)} of {len(scores.sentences)} sentences"),
             tag("p", f"As heard by {MODELS[lang]}.", class_="quiet"),
             _sentences(scores),
@@ -147,7 +142,7 @@ def _sentences(scores: Scores) -> Html:
     for rank, (row, sample) in enumerate(scores.worst):
         words = [tag("div", row.text, lang=scores.lang), _heard(row.pairs, scores.lang)]
         if rank < _PLOTTED:
-            picture = _picture(_spectrograms(sample), "Mel spectrogram")
+            picture = _picture(spectrograms(sample), "Mel spectrogram")
             words.append(tag("details", tag("summary", "Plot"), picture, open=rank == 0))
         cells: list[object] = [words, f"{row.errors}/{row.tokens}", f"{row.p808:.2f}"]
         sounds = [_player(sample.samples, sample.rate)]
@@ -195,51 +190,3 @@ def _picture(figure: Any, description: str) -> Html:
 
 def _data_url(kind: str, data: bytes) -> str:
     return f"data:{kind};base64,{base64.b64encode(data).decode()}"
-
-
-def _panels(rows: int, columns: int, width: float, height: float) -> tuple[Any, Any]:
-    with needs_extra("evaluate", "The report"):
-        from matplotlib.figure import Figure
-
-    figure = Figure((width, height), layout="constrained")
-    return figure, figure.subplots(rows, columns, squeeze=False).ravel()
-
-
-def _overview(scores: Scores) -> Any:
-    rows: Sequence[SentenceScore] = scores.sentences
-    columns = {
-        "errors in 100 tokens": [100 * row.errors / row.tokens for row in rows],
-        "DNSMOS P.808": [row.p808 for row in rows],
-        "syllables a second": [row.syllables / row.speech_seconds for row in rows],
-    }
-    if distances := [row.distortion.mcd for row in rows if row.distortion]:
-        columns["MCD, dB"] = distances
-    figure, panels = _panels(1, len(columns), 12, 2.2)
-    for panel, (label, values) in zip(panels, columns.items(), strict=True):
-        panel.hist(values, 12, range=(min(values), max(*values, min(values) + 1)), rwidth=0.9)
-        panel.set(xlabel=label, ylabel="sentences")
-        panel.locator_params("y", integer=True)
-    return figure
-
-
-def _spectrograms(sample: Sample) -> Any:
-    sounds = {"voice": sample.samples}
-    if sample.recording is not None:
-        sounds["recording"] = sample.recording
-    count = 2 * len(sounds) - 1
-    figure, panels = _panels(count, 1, 7.5, 0.4 + 1.5 * count)
-    longest = max(map(len, sounds.values())) / sample.rate
-    for panel, (label, sound) in zip(panels, sounds.items(), strict=False):
-        mel = log_mel(resample(sound, sample.rate, _MEL.rate), _MEL)
-        extent = (0, len(sound) / sample.rate, 0, _MEL.mels)
-        panel.imshow(mel.T, "magma", origin="lower", aspect="auto", extent=extent, vmin=-10, vmax=1)
-        panel.set(ylabel=label, yticks=[], xlim=(0, longest))
-    panels[-1].set(xlabel="seconds")
-    if both := sample.compared():
-        real, made = both
-        in_real, in_made = warp(real.cepstra, made.cepstra)
-        for label, f0 in (("voice", made.f0[in_made]), ("recording", real.f0[in_real])):
-            panels[-1].plot(in_real * FRAME_SECONDS, np.where(f0 > 0, f0, np.nan), label=label)
-        panels[-1].set(ylabel="F0, Hz", xlabel="seconds of the recording's speech, aligned")
-        figure.legend(loc="outside lower right", ncols=2, frameon=False)
-    return figure

@@ -17,6 +17,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from huamei.audio.mel import MelSettings
 from huamei.audio.resampling import resample
+from huamei.corpus import coverage
 from huamei.corpus.prepared import Clip, Prepared
 from huamei.engine.speech import Speech
 from huamei.errors import needs_extra
@@ -25,7 +26,7 @@ from huamei.text.units import Lang, Unit
 
 FORMAT = 1
 MODEL_FILE = Path(__file__).with_name("data") / "tones.npz"
-TONE_IDS: dict[Lang, range] = {"zh": range(1, 6), "yue": range(6, 12)}  # as in a Token
+TONE_IDS: dict[Lang, range] = {lang: coverage.TONE_IDS[lang] for lang in ("zh", "yue")}
 POINTS, NEIGHBOURS = 10, 2  # of a contour; on each side
 _SETTINGS = MelSettings()
 _SEMITONES = 12 / np.log(2)

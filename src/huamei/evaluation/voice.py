@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from huamei.audio.resampling import resample
 from huamei.corpus.prepared import Clip, Prepared
-from huamei.corpus.signal import LEVEL, speech_level
+from huamei.corpus.signal import levelling_gain
 from huamei.corpus.whisper import Recognizer
 from huamei.engine.options import Options, Request
 from huamei.engine.speech import Speech
@@ -205,8 +205,7 @@ def _similarity(voice: Voice, bundled: Voice, lines: Sequence[_Line], data: Prep
 
 def _embed_levelled(speech: Speech) -> np.ndarray:
     """The encoder hears loudness, so speech gets the level that `prepare` gave the recordings."""
-    gain = 10 ** ((LEVEL - speech_level(speech.samples, speech.rate)) / 20)
-    return embed(speech.samples * gain, speech.rate)
+    return embed(speech.samples * levelling_gain(speech.samples, speech.rate), speech.rate)
 
 
 def _spread(items: Sequence[_T], most: int = _MOST_CLIPS) -> list[_T]:

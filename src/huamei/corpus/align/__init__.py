@@ -1,8 +1,8 @@
 """Aligners, which give each token its frames.
 
 The pretrained one always runs first: it finds the pauses and the wrong transcripts. Any other is
-a module here, with `train(examples, cache) -> Aligner`, that learns from the clips which passed
-and then sets their durations.
+a module here, with `fit(examples)` and `load(path)`, which each give an Aligner. It learns from
+the clips which passed, and then sets their durations.
 """
 
 from collections.abc import Callable, Sequence
@@ -29,7 +29,12 @@ class Aligner(Protocol):
         A pause between the first token and the last may get no frames.
         """
 
+    def save(self, path: Path) -> None: ...
+
 
 def train_aligner(name: str, examples: Sequence[Example], cache: Path) -> Aligner:
     """`cache` names a file that only these examples and this aligner use."""
-    return import_module(f"{__name__}.{name}").train(examples, cache)
+    module = import_module(f"{__name__}.{name}")
+    if not cache.exists():
+        module.fit(examples).save(cache)
+    return module.load(cache)

@@ -7,21 +7,21 @@ each alignment is anchored by one Gaussian a phone, which sees a frame alone and
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
 
 from huamei.corpus.align import Example
 from huamei.corpus.align.hmm import SILENCE, STATES, Chain, best_path, chain
-from huamei.corpus.align.network import BANDS, Network, features, loud_frames, mean_spectrum
-from huamei.corpus.align.trainable import Trainable, sample, torch
+from huamei.corpus.align.network import BANDS, Network, features, mean_spectrum
+from huamei.corpus.align.trainable import Trainable, sample, spread, torch
 
 _FREE_ROUNDS, _ANCHORED_ROUNDS, _CEPSTRA = 7, 3, 13
 _BATCH, _CROP = 24, 96
 _BESIDE_ANCHOR = 0.4  # the weight of any other scores
 
 Distortion = Callable[[np.ndarray, np.random.Generator], np.ndarray]
+load = Network.load
 
 
 @dataclass
@@ -32,15 +32,7 @@ class _Item:
     fit: float = 0.0
 
 
-def train(examples: Sequence[Example], cache: Path) -> Network:
-    if not cache.exists():
-        fit_network(examples).save(cache)
-    return Network.load(cache)
-
-
-def fit_network(
-    examples: Sequence[Example], epochs: int = 4, distort: Distortion | None = None
-) -> Network:
+def fit(examples: Sequence[Example], epochs: int = 4, distort: Distortion | None = None) -> Network:
     """Align again after each epoch. `distort` changes a recording's bands for each epoch."""
     random = np.random.default_rng(0)
     items = [_flat_start(sound, chain(tokens)) for sound, tokens in sample(examples)]
@@ -69,10 +61,7 @@ def fit_network(
 
 
 def _flat_start(magnitudes: np.ndarray, steps: Chain) -> _Item:
-    """Spread the text's states evenly over the loud frames."""
-    loud, spoken = loud_frames(magnitudes), steps.state[steps.state != SILENCE]
-    labels = spoken[(np.cumsum(loud) - 1).clip(0) * len(spoken) // loud.sum()] * loud
-    return _Item(magnitudes, steps, labels)
+    return _Item(magnitudes, steps, spread(steps.state, magnitudes, SILENCE))
 
 
 class _Gaussians:

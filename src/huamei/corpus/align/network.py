@@ -43,8 +43,6 @@ def features(magnitudes: np.ndarray, usual: np.ndarray) -> np.ndarray:
 class Network:
     """Weights: `usual`, `log_prior`, and `N.weight` (kernel, in, out) and `N.bias` for layer N."""
 
-    chain = staticmethod(chain)  # a text's path through the outputs
-
     def __init__(self, weights: dict[str, np.ndarray]) -> None:
         self.weights = {name: np.ascontiguousarray(w, np.float32) for name, w in weights.items()}
 
@@ -58,7 +56,7 @@ class Network:
             temporary.write_bytes(save(halves))
 
     def durations(self, mel: np.ndarray, tokens: Sequence[Token]) -> np.ndarray | None:
-        steps = self.chain(tokens)
+        steps = chain(tokens)
         path = best_path(self.scores(bands(mel)), steps)
         return None if path is None else durations_of(path, steps)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from huamei.corpus.align import Example
-from huamei.corpus.align.network import BANDS, LAYERS, bands
+from huamei.corpus.align.network import BANDS, LAYERS, bands, loud_frames
 from huamei.errors import needs_extra
 from huamei.text.units import Token
 
@@ -25,6 +25,12 @@ def sample(examples: Sequence[Example]) -> Iterator[tuple[np.ndarray, Sequence[T
         yield magnitudes, examples[index].tokens
         if (frames := frames + len(magnitudes)) >= MOST_FRAMES:
             break
+
+
+def spread(labels: np.ndarray, magnitudes: np.ndarray, pause: int) -> np.ndarray:
+    """A first guess at each frame's label: those of speech share the loud frames evenly."""
+    loud, spoken = loud_frames(magnitudes), labels[labels != pause]
+    return np.where(loud, spoken[(np.cumsum(loud) - 1).clip(0) * len(spoken) // loud.sum()], pause)
 
 
 class Trainable(nn.Module):
