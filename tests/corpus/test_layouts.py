@@ -129,6 +129,26 @@ def test_aishell3(tmp_path):
     assert fields(corpus, "speaker", "text", "reading") == [("SSB0005", "去哪儿", "qu4 nar3")]
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "audio"),
+    [
+        ("METADATA.CSV", "1|好", "1.wav"),
+        ("content.TXT", "1.wav 好 hao3", "wav/1.wav"),
+        ("validated.TSV", "path\tsentence\n1.wav\t好", "clips/1.wav"),
+        ("ProsodyLabeling/1.TXT", "1\t好\n\thao3", "Wave/1.wav"),
+    ],
+)
+def test_a_list_is_found_in_any_case(tmp_path, name, content, audio):
+    assert fields(read_corpus(make(tmp_path, {name: content}, [audio])), "text") == [("好",)]
+
+
+def test_an_accent_typed_in_two_ways_is_one_speaker(tmp_path):
+    rows = "id|speaker|text\na1|Zo\u00eb|好\na2|Zoe\u0308|好"
+    corpora = read_sources([make(tmp_path, {"metadata.csv": rows})], "zh", None, "utf-8")
+    settle(corpora, None, None)
+    assert fields(corpora[0], "speaker") == [("Zo\u00eb",)] * 2
+
+
 def test_text_beside_audio(tmp_path):
     texts = {"a.txt": "\ufeff你好\r\n", "a.lab": "ni2 hao3", "s/b.lab": "Good\nday"}
     audio = ["a.wav", "a.mp3", "._a.wav", "s/b.flac", "c.wav"]

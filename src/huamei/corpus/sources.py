@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 from huamei.corpus.layouts import read_corpus
 from huamei.corpus.layouts.columns import given_columns, language
@@ -66,6 +67,7 @@ def settle(corpora: Sequence[Corpus], speaker: str | None, textgrids: Path | Non
         for u in corpus.utterances:
             u.corpus, u.lang = corpus.name, u.lang or corpus.lang
             u.id, u.speaker = _legible(u.id), _legible(u.speaker or speaker or corpus.speaker)
+            u.speaker, u.style = (normalize("NFC", name) for name in (u.speaker, u.style))
             beside = u.audio.with_suffix(".TextGrid")
             u.textgrid = _closest(u, grids) or (beside if not u.span and beside.is_file() else None)
             if (row := (u.audio.resolve(), u.span, u.text, u.speaker)) in seen:

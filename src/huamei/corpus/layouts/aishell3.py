@@ -1,6 +1,6 @@
 """AISHELL-3: wav/SPEAKER/, and content.txt with each character followed by its pinyin."""
 
-from huamei.corpus.layouts.folder import Folder, clip_id
+from huamei.corpus.layouts.folder import Folder, clip_id, first_named
 from huamei.corpus.utterance import Corpus, LeftOut, Unusable, Utterance
 
 _SPEAKER = 7  # characters at the start of an id, as in SSB00050001
@@ -8,11 +8,8 @@ _SPEAKER = 7  # characters at the start of an id, as in SSB00050001
 
 def read(folder: Folder) -> Corpus | None:
     parts = (folder.path, folder.path / "train", folder.path / "test")
-    lists = [
-        path
-        for path in ([folder.chosen] if folder.chosen else [part / "content.txt" for part in parts])
-        if path.name == "content.txt" and path.is_file() and (path.parent / "wav").is_dir()
-    ]
+    found = (first_named(part, "content.txt") for part in parts if (part / "wav").is_dir())
+    lists = [path for path in found if path and folder.chosen in (None, path)]
     if not lists:
         return None
     corpus = Corpus("AISHELL-3, with its pinyin")

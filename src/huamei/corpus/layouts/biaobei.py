@@ -9,7 +9,7 @@ _ENTRY = re.compile(r"^[^\S\n]*(\d+)[^\S\n]+(.+)(?:\n\s*([A-Za-z].*))?", re.MULT
 
 
 def read(folder: Folder) -> Corpus | None:
-    labels = sorted(folder.path.glob("ProsodyLabeling/[!.]*.txt"))
+    labels = sorted(folder.path.glob("ProsodyLabeling/[!.]*.[tT][xX][tT]"))
     if folder.chosen or not labels:
         return None
     corpus = Corpus("Biaobei, with its pinyin")

@@ -2,7 +2,7 @@
 
 import re
 
-from huamei.corpus.layouts.folder import Folder
+from huamei.corpus.layouts.folder import Folder, first_named
 from huamei.corpus.layouts.metadata import read_list
 from huamei.corpus.utterance import Corpus
 
@@ -11,9 +11,8 @@ _HASH = re.compile("[0-9a-f]{128}")
 
 
 def read(folder: Folder) -> Corpus | None:
-    lists = [folder.chosen] if folder.chosen else [folder.path / name for name in _LISTS]
-    path = next((path for path in lists if path.suffix == ".tsv" and path.is_file()), None)
-    if not path or not (folder.path / "clips").is_dir():
+    path = folder.chosen or first_named(folder.path, *_LISTS)
+    if not path or path.suffix.lower() != ".tsv" or not (folder.path / "clips").is_dir():
         return None
     corpus = read_list(folder, path)
     corpus.how = f"Common Voice, from {path.name}"

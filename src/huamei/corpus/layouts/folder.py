@@ -81,6 +81,12 @@ class Folder:
         return read_text(path, self.encoding, MOST_BYTES)
 
 
+def first_named(folder: Path, *names: str) -> Path | None:
+    """The first of these files that the folder holds, in any case. `names` are in lower case."""
+    files = {file.name.lower(): file for file in folder.iterdir()} if folder.is_dir() else {}
+    return next((files[name] for name in names if name in files), None)
+
+
 def is_audio(path: Path | PurePosixPath) -> bool:
     return path.suffix.lower() in AUDIO
 

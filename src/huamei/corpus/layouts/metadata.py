@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 from huamei.corpus.layouts.columns import guess_columns, header_columns, language
-from huamei.corpus.layouts.folder import Folder, clip_id, is_audio
+from huamei.corpus.layouts.folder import Folder, clip_id, first_named, is_audio
 from huamei.corpus.utterance import Corpus, LeftOut, Unusable, Utterance
 from huamei.errors import CorpusError
 
@@ -22,8 +22,8 @@ Row = tuple[int, list[str]]  # line number, fields
 def read(folder: Folder) -> Corpus | None:
     if folder.chosen:
         return None if is_audio(folder.chosen) else read_list(folder, folder.chosen)
-    files = {file.name.lower(): file for file in folder.path.iterdir()}
-    return next((read_list(folder, files[name]) for name in _NAMES if name in files), None)
+    path = first_named(folder.path, *_NAMES)
+    return read_list(folder, path) if path else None
 
 
 def read_list(folder: Folder, path: Path) -> Corpus:
