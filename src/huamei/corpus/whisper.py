@@ -20,7 +20,6 @@ MODELS = {
     "en": "openai/whisper-small",
     "yue": "openai/whisper-large-v3-turbo",
 }
-_FEATURE = "Recognising speech"
 
 
 class Recognizer:
@@ -31,15 +30,16 @@ class Recognizer:
             raise OptionError(
                 f"speech is recognised in {', '.join(MODELS)}, not in {lang!r}", "lang"
             )
-        with needs_extra("evaluate", _FEATURE):
+        with needs_extra("evaluate", "Recognising speech"):
             import ctranslate2
             from faster_whisper import WhisperModel
 
+            folder = converted_model(MODELS[lang])
         self.lang = lang
         self.name = MODELS[lang]
         ctranslate2.set_random_seed(0)  # the temperature fallback samples
         self._model = WhisperModel(
-            str(converted_model(self.name)),
+            str(folder),
             device="cpu",
             compute_type="int8",
             cpu_threads=threads or int(os.environ.get("OMP_NUM_THREADS", cores())),
@@ -64,9 +64,8 @@ class Recognizer:
 
 def converted_model(name: str) -> Path:
     """The folder of a hub model in CTranslate2's format, made once in the user's cache."""
-    with needs_extra("evaluate", _FEATURE):
-        from filelock import FileLock
-        from huggingface_hub import cached_assets_path
+    from filelock import FileLock
+    from huggingface_hub import cached_assets_path
 
     try:
         cache = cached_assets_path("huamei", namespace="whisper", subfolder=name)

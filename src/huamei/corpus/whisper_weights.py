@@ -11,18 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from huamei.errors import needs_extra
-
 _COPIED = ("tokenizer.json", "preprocessor_config.json")
 FILES = ("model.safetensors", "config.json", "generation_config.json", *_COPIED)
 
 
 def convert(source: Path, target: Path) -> None:
     """From a folder with `FILES` to an empty one, with the matrices in int8."""
-    with needs_extra("evaluate", "Recognising speech"):
-        from ctranslate2.specs import WhisperSpec
-        from safetensors.numpy import load_file
-        from tokenizers import Tokenizer
+    from ctranslate2.specs import WhisperSpec
+    from safetensors.numpy import load_file
+    from tokenizers import Tokenizer
 
     config = json.loads((source / "config.json").read_bytes())
     spec = WhisperSpec(

@@ -10,7 +10,7 @@ from huamei.audio.mel import MelSettings
 from huamei.audio.resampling import resample
 from huamei.errors import OptionError, needs_extra
 from huamei.evaluation.cepstra import envelopes, mel_cepstra
-from huamei.evaluation.features import HOP, RATE
+from huamei.evaluation.features import HOP, RATE, track_pitch
 
 FRAME_SECONDS = HOP / RATE
 MAX_SECONDS = 60  # time warping takes memory for every pair of frames
@@ -49,11 +49,8 @@ def analyse(samples: np.ndarray, rate: int, spoken: Sequence[Sequence[float]] = 
     """`spoken` has each syllable's start and end, without which a noisy pause passes for speech."""
     if not FRAME_SECONDS * 2 <= len(samples) / rate <= MAX_SECONDS:
         raise OptionError(f"a clip to compare must last from 0.02 to {MAX_SECONDS} seconds")
-    with needs_extra("evaluate", "Comparing with a recording"):
-        from huamei.corpus.pitch import track
-
     samples = resample(samples, rate, RATE)
-    log_f0, voiced = track(samples, MelSettings(rate=RATE, hop=HOP))
+    log_f0, voiced = track_pitch(samples, MelSettings(rate=RATE, hop=HOP))
     f0 = np.exp(log_f0) * voiced
     power = envelopes(samples, f0)
     heard = is_sound(power)

@@ -20,7 +20,7 @@ from huamei.audio.resampling import resample
 from huamei.corpus import coverage
 from huamei.corpus.prepared import Clip, Prepared
 from huamei.engine.speech import Speech
-from huamei.errors import needs_extra
+from huamei.evaluation.features import track_pitch
 from huamei.text.tokens import sounds
 from huamei.text.units import Lang, Unit
 
@@ -78,11 +78,8 @@ def recorded_syllables(data: Prepared, clip: Clip) -> list[Syllable]:
 
 def contours(samples: np.ndarray, rate: int, syllables: Sequence[Syllable]) -> Contours:
     """Track the pitch in the sound, and cut it up."""
-    with needs_extra("evaluate", "The tone score"):
-        from huamei.corpus.pitch import track
-
     samples = np.pad(resample(samples, rate, _SETTINGS.rate), (0, _SETTINGS.hop))
-    return cut(*track(samples, _SETTINGS), _SETTINGS, syllables)
+    return cut(*track_pitch(samples, _SETTINGS), _SETTINGS, syllables)
 
 
 def cut(

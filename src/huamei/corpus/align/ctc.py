@@ -75,8 +75,8 @@ def _loss(scores: torch.Tensor, labels: list[np.ndarray]) -> torch.Tensor:
     loss = torch.nn.functional.ctc_loss(
         scores.transpose(0, 1),
         torch.from_numpy(np.concatenate(labels)),
-        (frames,) * batch,
-        tuple(map(len, labels)),
+        torch.full([batch], frames),
+        torch.tensor([len(own) for own in labels]),
         _BLANK,
         "sum",
     )
