@@ -1,9 +1,10 @@
-"""The aligners that are trained, on made-up spectra whose true durations are known."""
+"""The aligners, on made-up spectra and scores whose true durations are known."""
 
 import numpy as np
 import pytest
 
-from huamei.corpus.align import Example, train_aligner
+from huamei.corpus.align import Example, pretrained, train_aligner
+from huamei.corpus.align.hmm import SILENCE, STATES, chain
 from huamei.text.units import Token
 
 SOUNDS = ["s", "m", "f", "l", "a", "i", "u", "o"]
@@ -32,3 +33,13 @@ def test_it_finds_the_boundaries_of_unseen_utterances(name, tmp_path):
     assert not errors[:, -1].any()
     assert np.mean(np.abs(errors[:, :-1]) <= 1) > 0.8  # even durations get 0.3
     assert aligner.durations(said[0][0][:7], said[0][1]) is None
+
+
+def test_a_pause_is_not_given_to_the_stop_before_it():
+    tokens = [Token("^", 0, 0, -1), Token("I", 6, 0, 0), Token("k}", 6, 2, 0), Token(".", 0, 0, -1)]
+    states = chain(tokens).state
+    chances = 0.9 * np.eye(STATES)[states.repeat([5, 5, 5, 3, 3, 100])] + 1e-6
+    chances[chances.argmax(1) == SILENCE, states[-2]] = 0.1
+    scores = np.log(chances) - pretrained.network().weights["log_prior"]
+    assert scores[-1].argmax() != SILENCE
+    assert pretrained.align(scores, tokens).durations.tolist() == [5, 10, 6, 100]

@@ -8,7 +8,7 @@ import numpy as np
 from safetensors.numpy import load, save
 
 from huamei.audio.files import atomic_path
-from huamei.corpus.align.hmm import best_path, chain, durations_of
+from huamei.corpus.align.hmm import SILENCE, Chain, best_path, chain, durations_of
 from huamei.text.units import Token
 
 BANDS = 34  # pairs of mel bands up to 7.4 kHz, so that 16 kHz sound lacks nothing
@@ -17,6 +17,7 @@ _CONTEXT = sum(kernel // 2 * dilation for kernel, dilation in LAYERS)
 _FLOOR = 5e-4  # makes digital silence look like a quiet room
 _TRUST = 100  # frames at which a recording's own mean spectrum counts as much as the usual
 _FRAMES_AT_ONCE = 4096
+_SURE_SILENCE = 4.0  # nats: about what its prior costs it against a phone
 
 
 def bands(mel: np.ndarray) -> np.ndarray:
@@ -57,8 +58,18 @@ class Network:
 
     def durations(self, mel: np.ndarray, tokens: Sequence[Token]) -> np.ndarray | None:
         steps = chain(tokens)
-        path = best_path(self.scores(bands(mel)), steps)
+        path = self.path(self.scores(bands(mel)), steps)
         return None if path is None else durations_of(path, steps)
+
+    def path(
+        self, scores: np.ndarray, steps: Chain, windows: np.ndarray | None = None
+    ) -> np.ndarray | None:
+        """As `best_path`, but silence gains where it is likeliest. A closure or a breath sounds
+        like a consonant, which, being rarer, would otherwise take the whole pause beside it."""
+        silent = (scores + self.weights["log_prior"]).argmax(1) == SILENCE
+        scores = scores.copy()
+        scores[silent, SILENCE] += _SURE_SILENCE
+        return best_path(scores, steps, windows)
 
     def scores(self, magnitudes: np.ndarray) -> np.ndarray:
         """Log likelihoods, but for a constant in each frame: (frames, outputs)."""

@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from huamei.corpus.align.hmm import PHONE_INDEX, STATES, best_path, chain, durations_of
+from huamei.corpus.align.hmm import PHONE_INDEX, STATES, chain, durations_of
 from huamei.corpus.align.network import Network, bands
 from huamei.text.units import Token
 
 MAX_MISFIT = 1.0
-_MEAN_LIMIT = 1.8  # another text altogether: the mean gap
-_FRAME_ALLOWANCE, _FRAMES_LIMIT = 3.0, 80  # words left out: the excess of a run of frames
+_MEAN_LIMIT = 1.6  # another text altogether: the mean gap
+_FRAME_ALLOWANCE, _FRAMES_LIMIT = 3.0, 65  # words left out: the excess of a run of frames
 _PHONE_ALLOWANCE, _PHONES_LIMIT = 2.5, 18  # words not said: that of a run of phones, however brief
 _UNSAID_LIMIT = 3.0  # one word not said beside a pause: its mean gap, if it got the least time
 _PAUSE = 10  # frames
@@ -64,7 +64,7 @@ def align(
 ) -> Alignment | None:
     """None if there are too few frames for the tokens."""
     steps = chain(tokens)
-    if (path := best_path(scores, steps, windows)) is None:
+    if (path := network().path(scores, steps, windows)) is None:
         return None
     belief = scores + _PRIOR * network().weights["log_prior"]
     gaps = belief.max(1) - belief.max(1, initial=-np.inf, where=_accepted()[steps.state[path]])
