@@ -18,8 +18,8 @@ from statistics import fmean, median
 import numpy as np
 
 import huamei
-from huamei.audio.files import resample
 from huamei.audio.mel import MelSettings
+from huamei.audio.resampling import resample
 from huamei.corpus.pitch import track
 from huamei.evaluation import dnsmos
 from huamei.evaluation.cepstra import envelopes, mel_cepstra

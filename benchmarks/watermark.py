@@ -17,7 +17,8 @@ from pesq import pesq
 
 import huamei
 from huamei.audio.codecs import to_pcm
-from huamei.audio.files import read_audio, resample
+from huamei.audio.files import read_audio
+from huamei.audio.resampling import resample
 from huamei.audio.watermark import THRESHOLD, Marker, detect
 
 RATE = 24000

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from huamei.audio import watermark
-from huamei.audio.files import read_audio, resample, write_audio
+from huamei.audio.files import read_audio, write_audio
+from huamei.audio.resampling import resample
 from huamei.audio.watermark import THRESHOLD, Detector, Marker, detect
 
 

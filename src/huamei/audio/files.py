@@ -22,7 +22,6 @@ __all__ = [
     "audio_format",
     "open_audio",
     "read_audio",
-    "resample",
     "write_audio",
     "writing",
 ]

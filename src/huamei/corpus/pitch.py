@@ -11,8 +11,8 @@ import numba
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from huamei.audio.files import resample
 from huamei.audio.mel import MelSettings, hann
+from huamei.audio.resampling import resample
 
 LOWEST, HIGHEST = 60.0, 650.0  # Hz
 _RATE, _WINDOW, _FFT = 6000, 300, 432  # the window holds 50 ms; the FFT adds the longest period

@@ -10,7 +10,6 @@ from huamei.engine.manifest import Manifest, locate
 from huamei.engine.options import Options, Request
 from huamei.engine.speech import Speech
 from huamei.engine.synthesis import Synthesizer, Utterance
-from huamei.engine.threads import cores as cores
 from huamei.engine.threads import map_ahead, thread_count
 from huamei.engine.track import Track, describe
 from huamei.errors import TextError
