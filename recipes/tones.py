@@ -2,7 +2,7 @@
 
     python recipes/tones.py DATA -o src/huamei/evaluation/data/tones.npz
 
-DATA is `huamei prepare`'s output. Corpora named *-synthetic and augmented copies are left out.
+DATA is `huamei prepare`'s output. Augmented copies, *-synthetic and *-teacher are left out.
 A quarter of each corpus's speakers, drawn by a hash of their names, are unseen. Hambaanglaang has
 an id for each story, and one reader may have several, so its ids are grouped by pitch: all those
 under 195 Hz, where the widest gap lies, are unseen.
@@ -41,7 +41,11 @@ def read(data: Prepared, lang: Lang) -> tuple[Speakers, Speakers]:
     """The speakers to train on, and the unseen ones."""
     groups = defaultdict(list)
     for clip in data.clips:
-        if clip.lang == lang and not clip.augmented and not clip.corpus.endswith("-synthetic"):
+        if (
+            clip.lang == lang
+            and not clip.augmented
+            and not clip.corpus.endswith(("-synthetic", "-teacher"))
+        ):
             groups[clip.corpus, clip.speaker].append(clip)
 
     def contours(clip: Clip) -> Contours:
