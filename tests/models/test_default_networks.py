@@ -11,8 +11,15 @@ from huamei.engine.manifest import Manifest
 from huamei.engine.options import Request
 from huamei.engine.source_filter import SourceFilter
 from huamei.models.blocks import Stack, StackConfig
-from huamei.models.variance import DurationPredictor, Timeline, melody_losses
+from huamei.models.variance import (
+    MELODY_SCALE,
+    DurationPredictor,
+    Timeline,
+    melody_losses,
+    question_rise,
+)
 from huamei.text import FrontEnd
+from huamei.text.tokens import PHONES, tokenize
 from huamei.training.commands import export
 from huamei.training.source import Source
 
@@ -93,3 +100,14 @@ def test_rounding_keeps_the_total_and_every_token():
     frames = DurationPredictor.frames(torch.tensor([[2.4] * 10 + [0.1]]).log(), torch.tensor(1.0))
     assert frames[0, :10].sum() == 24
     assert frames.min() == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "semitones"), [("他来了？", 2), ("He came?", 6), ("他来了。", 0), ("Who came?", 0)]
+)
+def test_only_a_question_climbs_and_only_at_its_end(text, semitones):
+    tokens = tokenize(FrontEnd().read(text).units)
+    rows = torch.tensor([[(PHONES.index(t.phone), t.tone, t.boundary) for t in tokens]])
+    rise = question_rise(rows, torch.full(rows.shape[:2], 12), 2, 6)[0] / MELODY_SCALE
+    assert len(rise) == 12 * len(tokens) and not rise[:24].any()
+    assert rise[-12].exp() == pytest.approx(2 ** (semitones / 12))

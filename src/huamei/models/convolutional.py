@@ -18,6 +18,7 @@ class ConvolutionalConfig(JudgedConfig):
     duration: StackConfig = StackConfig(width=128, hidden=128, depth=2, kernel=5, dropout=0.1)
     melody: StackConfig = StackConfig(width=128, hidden=160, depth=4, kernel=17)
     decoder: StackConfig = StackConfig(width=256, hidden=320, depth=6, kernel=7)
+    question_rise: tuple[float, float] = (2.0, 6.0)  # semitones, in Chinese and in English
 
 
 class Decoder(nn.Module):
@@ -44,6 +45,7 @@ class Convolutional(JudgedModel):
 
     kind = "parallel"
     rows = embedding.ROWS
+    config: ConvolutionalConfig
 
     def __init__(self, config: ConvolutionalConfig, schema: Schema) -> None:
         super().__init__(config, schema)
@@ -86,7 +88,8 @@ class Convolutional(JudgedModel):
         durations = self.duration.frames(self.duration(encoded, manner), stretch)
         timeline = Timeline.of(durations, durations.sum())
         melody, voicing = self.melody(encoded, manner, timeline).unbind(-1)
-        melody, voiced = melody + variance.MELODY_SCALE * shift, (voicing > 0).float()
+        rise = variance.question_rise(tokens, durations, *self.config.question_rise)
+        melody, voiced = melody + rise + variance.MELODY_SCALE * shift, (voicing > 0).float()
         frames = self.decoder.inputs(encoded, timbre, timeline, melody, voiced)
         return durations, frames, variance.log_f0_of(melody, self.pitch_mean, speaker), voiced
 

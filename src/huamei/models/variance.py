@@ -10,10 +10,12 @@ from torch.nn import functional
 from huamei.models.blocks import Head, Stack, StackConfig
 from huamei.models.interface import Batch, Losses
 from huamei.models.losses import masked_mean
+from huamei.text.tokens import PAUSES, STRESSES
 
 MELODY_SCALE = 5.0  # a melody is log F0 about the speaker's mean, scaled to about unit variance
 TYPICAL_LOG_DURATION = 2.0
 PLACE = 3  # features that say where in its token a frame lies
+_RISE_FRAMES = 36  # about two syllables
 
 
 class Timeline(NamedTuple):
@@ -89,6 +91,18 @@ def melody_of(batch: Batch, pitch_mean: Tensor) -> Tensor:
 
 def log_f0_of(melody: Tensor, pitch_mean: Tensor, speaker: Tensor) -> Tensor:
     return melody / MELODY_SCALE + pitch_mean[speaker, None]
+
+
+def question_rise(tokens: Tensor, durations: Tensor, chinese: float, english: float) -> Tensor:
+    """What one sentence adds to its melody, (1, frames): a last climb of so many semitones.
+
+    Read speech holds too few questions to teach it, and those that it holds often fall.
+    """
+    asks = (tokens[:, -1:, 0] == PAUSES.index("?")).float()
+    semitones = chinese + (english - chinese) * (tokens[:, -2:-1, 1] >= STRESSES).float()
+    after = torch.arange(durations.sum())[None] - durations[:, :-1].sum()  # type: ignore[call-overload]
+    climb = (1 + after.float() / _RISE_FRAMES).clamp(0, 1)
+    return MELODY_SCALE * math.log(2) / 12 * asks * semitones * climb
 
 
 def melody_losses(melody: Tensor, voicing: Tensor, true_melody: Tensor, batch: Batch) -> Losses:

@@ -14,7 +14,7 @@ PAUSES: list[str] = _DATA["pauses"].split()
 PHONES: list[str] = PAUSES + _DATA["phones"].split()
 TONES = 16
 INSIDE, SYLLABLE_END, WORD_END = range(3)  # a token's boundary
-_CANTONESE_TONES, _STRESSES, _CONSONANT = 5, 12, 15  # where each kind of tone id starts
+_CANTONESE_TONES, STRESSES, _CONSONANT = 5, 12, 15  # where each kind of tone id starts
 
 _PINYIN = re.compile(r"([zcs]h|[bpmfdtnlgkhjqxrzcs])??(er|[aeiouvê][a-z]*?|ng|n|m)(r?)([1-5])")
 _JYUTPING = re.compile(
@@ -76,7 +76,7 @@ def _jyutping(syllable: str) -> Sounds | None:
 def _arpabet(sound: str) -> Sounds | None:
     base = sound.rstrip("012")
     stress = int(sound[len(base) :][:1] or 1)
-    tone = _STRESSES + stress if base[:1] in "AEIOU" else _CONSONANT
+    tone = STRESSES + stress if base[:1] in "AEIOU" else _CONSONANT
     phones = _EN["sounds"].get(sound) or _EN["sounds"].get(base, [base.lower()])
     return tuple((phone, tone) for phone in phones) if phones[0] in PHONES else None
 
