@@ -49,3 +49,8 @@ def test_a_given_language_holds_and_other_scripts_are_still_read():
 def test_an_unknown_language_is_refused_at_once():
     with pytest.raises(OptionError, match=r"'fr'.*auto, zh, yue, en"):
         FrontEnd().sentences("bonjour", "fr")
+
+
+def test_an_opening_that_leans_to_mandarin_is_not_swayed_by_cantonese_after_it():
+    sentences = FrontEnd().sentences("你好，我是画眉。我哋一齊學廣東話啦。")
+    assert [sentence.lang for sentence in sentences] == ["zh", "yue"]

@@ -82,10 +82,9 @@ class Detector:
         return self._last, chinese
 
     def _dialect(self, runs: list[str]) -> Lang:
-        before = self._chinese
-        if before is None and (ahead := HAN_RUN.findall(self._ahead)) != runs:
+        before, evidence = self._chinese, _cantonese_evidence(runs)
+        if before is None and evidence >= 0 and (ahead := HAN_RUN.findall(self._ahead)) != runs:
             before = "yue" if _cantonese_evidence(ahead) + _BIAS[None] > 0 else None
-        evidence = _cantonese_evidence(runs)
         # Doubt adds up over sentences, so that one Cantonese remark cannot hold a Mandarin text.
         self._doubt = self._doubt + evidence if before == "yue" and evidence <= 0 else 0
         return "yue" if (self._doubt or evidence) + _BIAS[before] > 0 else "zh"
