@@ -93,7 +93,7 @@ def export(
     source = open_source(run)
     acoustic = source.network("acoustic")
     if vocoder == GriffinLim.kind:
-        partner = GriffinLim.of(acoustic.schema.audio)
+        partner: Network = GriffinLim.of(acoustic.schema.audio)
     else:
         partner = (open_source(vocoder) if vocoder else source).network("vocoder")
     write_voice(acoustic, partner, source.billing, Path(out), int8)

@@ -48,7 +48,7 @@ class VocoderOptimiser(Optimiser):
 
 
 class CriticOptimiser(VocoderOptimiser):
-    start: float = Field(0.0, ge=0, le=1)  # share of the budget spent before critics join in
+    start: float = Field(default=0.0, ge=0, le=1)  # share of the budget before critics join in
 
 
 class SpecAugment(Config):

@@ -124,7 +124,8 @@ class Trainer:
 
     def _gradients(self, batch: Batch, progress: float, judged: bool) -> Figures:
         """Add one batch's gradients, and return its losses and other figures."""
-        share, losses, figures = 1 / self._config.accumulate, [], {}
+        share, figures = 1 / self._config.accumulate, {}
+        losses: list[Tensor] = []
         for half, outcome in self._outcomes(batch, progress):
             if judged and half in self._critics:
                 assert outcome.made is not None and outcome.target is not None
