@@ -1,11 +1,11 @@
 # The rows of the trained run that ship, under their public names. The first speaker is the default.
 speakers:
   lark:
-    from: zf_xiaoxiao
+    from: lark
     description: female, synthetic; at home in Mandarin
     prosody: {zh: mandarin-1, yue: cantonese-1, en: english-1}
   heron:
-    from: zm_yunyang
+    from: heron
     description: male, synthetic; at home in Mandarin
     prosody: {zh: mandarin-2, yue: cantonese-2, en: english-1}
   robin:

@@ -3,13 +3,12 @@
 #
 # SPEECH holds the corpora in card.md, in folders named zh-*, yue-* and en-*, and kokoro-styles/.
 # SENTENCES holds pool.zh.txt and pool.en.txt, from Common Voice. Every step resumes.
-# The budgets are for a GPU; on two cores, the steps would take several days.
 set -euo pipefail
 speech=$1 sentences=$2 work=$3 here=$(dirname "$0")
 
 python "$here/teacher.py" "$sentences" "$speech/kokoro-styles" "$work/teacher"
 
-corpora=("$speech"/{zh-common-voice,zh-aishell3,yue-*,en-ljspeech} "$work"/teacher/*-teacher)
+corpora=("$speech"/{zh-synthetic,zh-common-voice,zh-aishell3,yue-*,en-*} "$work"/teacher/*-teacher)
 languages=$(for corpus in "${corpora[@]}"; do basename "$corpus" | cut -d- -f1; done | paste -sd,)
 huamei prepare "${corpora[@]}" --lang "$languages" -o "$work/data"
 

@@ -1,7 +1,7 @@
 """Make teacher speech with Kokoro-82M, from our own readings of public-domain sentences.
 
     pip install --no-deps misaki ordered-set pypinyin
-    python recipes/voice/teacher.py SENTENCES_DIR STYLES_DIR OUT --clips 4000
+    python recipes/voice/teacher.py SENTENCES_DIR STYLES_DIR OUT --clips 420
 
 It holds the timbres that ship. Run it again to go on. With onnxruntime-gpu it uses a GPU.
 """
@@ -35,16 +35,16 @@ MODEL, RATE = "onnx-community/Kokoro-82M-v1.0-ONNX", 24000
 TIMBRES = {
     "lark": ("zf_xiaoxiao", "af_heart"),
     "heron": ("zm_yunyang", "am_michael"),
-    "robin": ("af_heart",),
+    "af_heart": ("af_heart",),  # robin, under its name in the other synthetic corpora
 }
 PARTS = [  # speaker, language, rhythm
     ("lark", "zh", "zf_xiaoxiao"),
     ("lark", "en", "af_heart"),
     ("heron", "zh", "zm_yunyang"),
-    ("robin", "en", "af_heart"),
+    ("af_heart", "en", "af_heart"),
     ("lark", "zh", "zf_xiaoxiao"),
     ("heron", "en", "am_michael"),
-    ("robin", "zh", "zf_xiaoxiao"),
+    ("af_heart", "zh", "zf_xiaoxiao"),
 ]
 USUAL_HZ = {"af_heart": 195, "am_michael": 118}
 LEAD = 2  # tokens by which Kokoro's sound runs ahead of its durations
@@ -183,7 +183,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("sentences", "styles", "out"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("--clips", type=int, default=4000)
+    parser.add_argument("--clips", type=int, default=420)
     args = parser.parse_args()
 
     providers = ["CUDAExecutionProvider", "CPUExecutionProvider"]
