@@ -97,7 +97,7 @@ def test_boundaries_are_close_to_those_the_voice_made(prepared, spoken_rows):
         errors += list(np.abs(ends - true))
     assert len(errors) > 80
     assert np.median(errors) < 0.02
-    assert np.quantile(errors, 0.9) < 0.08
+    assert np.quantile(errors, 0.9) < 0.05
 
 
 def test_no_speech_goes_to_a_pause_and_vowels_keep_their_start(prepared):
