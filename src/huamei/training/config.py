@@ -36,6 +36,7 @@ class Optimiser(Config):
     betas: tuple[float, float] = (0.9, 0.98)
     weight_decay: float = Field(default=0.05, ge=0)
     clip: PositiveFloat = 1.0  # gradient norm
+    muon: bool = False  # for the hidden layers' matrices, in place of AdamW
 
 
 class AcousticOptimiser(Optimiser):

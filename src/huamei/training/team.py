@@ -20,6 +20,13 @@ class Team:
         """Only the leader writes files."""
         return self.rank == 0
 
+    @property
+    def has_bfloat16(self) -> bool:
+        """Emulated, it is many times slower than float32."""
+        if self.device.type == "cuda":
+            return torch.cuda.is_bf16_supported(including_emulation=False)
+        return torch.cpu._is_avx512_bf16_supported()
+
     def average(self, tensors: Sequence[Tensor]) -> None:
         """Replace each tensor with its mean over the processes."""
         if self.size > 1:

@@ -48,7 +48,7 @@ class Trainer:
                 self._critics[half] = critic
                 self._learners[f"{half}_critic"] = Learner(critic, config.critic_optimiser, team)
         wanted = config.precision
-        self._half = wanted == "bfloat16" or (wanted == "auto" and _has_bfloat16(team.device))
+        self._half = wanted == "bfloat16" or (wanted == "auto" and team.has_bfloat16)
 
     def step(self, step: int, progress: float) -> dict[str, float]:
         config = self._config
@@ -144,10 +144,3 @@ class Trainer:
 
     def _autocast(self) -> torch.autocast:
         return torch.autocast(self._team.device.type, torch.bfloat16, enabled=self._half)
-
-
-def _has_bfloat16(device: torch.device) -> bool:
-    """Emulated, it is many times slower than float32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.cpu._is_avx512_bf16_supported()
