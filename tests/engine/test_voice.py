@@ -155,6 +155,14 @@ def test_ssml_sets_pauses_pace_and_speaker(voice):
         voice.say('<speak><voice name="nobody">你好</voice></speak>', ssml=True)
 
 
+@pytest.mark.parametrize("ornament", ["* * *", "***", "---", "＊＊＊", "☆ ☆ ☆", "***\n***"])
+@pytest.mark.parametrize("gap", ["\n", "\r\n\r\n"])
+def test_a_scene_break_is_a_long_pause(voice, ornament, gap):
+    plain = voice.say(gap.join(["他走了。", "天亮了。"]), pause=0.2)
+    broken = voice.say(gap.join([ornament, "他走了。", ornament, "天亮了。", ornament]), pause=0.2)
+    assert broken.duration - plain.duration == pytest.approx(0.8, abs=0.001)
+
+
 def test_what_cannot_be_read_is_reported(voice):
     with pytest.warns(huamei.SkippedTextWarning, match="สวัสดี"):
         speech = voice.say("你好สวัสดี世界")

@@ -14,7 +14,10 @@ from huamei.engine.options import Request
 from huamei.engine.speech import Speech, Timing
 from huamei.engine.synthesis import Utterance
 from huamei.errors import SkippedTextWarning
+from huamei.text.lines import SCENE_BREAK
 from huamei.text.units import Sentence, Skipped
+
+_SCENE_PAUSES = 5  # a scene break lasts as long as so many pauses between sentences
 
 
 class _Stage(Protocol):
@@ -50,6 +53,8 @@ class Track:
                 yield self._send(np.concatenate([silence, next(chunks)]))
                 yield from map(self._send, chunks)
                 gap = self._request.pause
+            elif gap and SCENE_BREAK.fullmatch(sentence.source):
+                gap = _SCENE_PAUSES * self._request.pause
             if sentence.pause is not None:
                 gap = 0
                 if sentence.pause:
