@@ -36,3 +36,9 @@ def test_a_file_changes_only_its_keys_however_it_is_saved(tmp_path, encoding):
 def test_a_bad_config_names_its_fault(tmp_path, content, cause):
     with pytest.raises(TrainingError, match=cause):
         read(tmp_path, content.encode())
+
+
+def test_the_published_hifigan_is_also_named_v1():
+    assert (
+        read_config("hifigan-v1") == read_config("hifigan-published") != read_config("hifigan-v2")
+    )

@@ -138,6 +138,7 @@ def explain(error: ValidationError) -> str:
 def named_config(name: str) -> Path | None:
     """A family's bare name means its small size on a CPU, and its published size on a GPU."""
     files = {path.stem: path for path in _NAMED.glob("*.yaml")}
+    files["hifigan-v1"] = files["hifigan-published"]
     size = "published" if torch.cuda.is_available() else "small"
     return files.get(name) or files.get(f"{name}-{size}")
 
