@@ -1,11 +1,13 @@
 # The second stage: critics of the mel and of the sound undo the smoothing that L1 losses cause.
 acoustic: {family: convolutional, critic: {}}
 vocoder: {family: source-filter, critic: {}}
-budget: {minutes: 60}
+budget: {steps: 10000}
+acoustic_optimiser: {muon: true, rate: 0.0025}
+vocoder_optimiser: {muon: true, rate: 0.0015}
 batch_frames: 1900
 crops: 8
 warm_up: 40
-adaptation_rate: 0.45
+adaptation_rate: 0.35
 rehearsal: 0
 predicted_mels: 0.7
 joint: 0.04

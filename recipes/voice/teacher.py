@@ -1,7 +1,7 @@
 """Make teacher speech with Kokoro-82M, from our own readings of public-domain sentences.
 
     pip install --no-deps misaki ordered-set pypinyin
-    python recipes/voice/teacher.py SENTENCES_DIR STYLES_DIR OUT --clips 420
+    python recipes/voice/teacher.py SENTENCES_DIR STYLES_DIR OUT --clips 700
 
 It holds the timbres that ship. Run it again to go on. With onnxruntime-gpu it uses a GPU.
 """
@@ -183,7 +183,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("sentences", "styles", "out"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("--clips", type=int, default=420)
+    parser.add_argument("--clips", type=int, default=700)
     args = parser.parse_args()
 
     providers = ["CUDAExecutionProvider", "CPUExecutionProvider"]

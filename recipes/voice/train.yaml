@@ -1,5 +1,7 @@
 # The first stage. The synthetic corpora hold the timbres that ship; people teach the tones.
-budget: {minutes: 120}
+budget: {steps: 6000}
+acoustic_optimiser: {muon: true, rate: 0.0025}
+vocoder_optimiser: {muon: true, rate: 0.0015}
 batch_frames: 2400
 crops: 10
 warm_up: 100
