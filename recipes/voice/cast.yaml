@@ -1,13 +1,13 @@
 # The rows of the trained run that ship, under their public names. The first speaker is the default.
 speakers:
-  lark:
-    from: lark
-    description: female, synthetic; at home in Mandarin
-    prosody: {zh: mandarin-1, yue: cantonese-1, en: english-1}
   heron:
     from: heron
     description: male, synthetic; at home in Mandarin
     prosody: {zh: mandarin-2, yue: cantonese-2, en: english-1}
+  lark:
+    from: lark
+    description: female, synthetic; at home in Mandarin
+    prosody: {zh: mandarin-1, yue: cantonese-1, en: english-1}
   robin:
     from: af_heart
     description: female, synthetic; at home in English

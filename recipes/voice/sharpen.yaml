@@ -1,7 +1,7 @@
 # The second stage: critics of the mel and of the sound undo the smoothing that L1 losses cause.
 acoustic: {family: convolutional, critic: {}}
 vocoder: {family: source-filter, critic: {}}
-budget: {steps: 10000}
+budget: {steps: 9000}
 acoustic_optimiser: {muon: true, rate: 0.0025}
 vocoder_optimiser: {muon: true, rate: 0.0015}
 batch_frames: 1900

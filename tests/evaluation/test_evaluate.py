@@ -99,7 +99,7 @@ def test_validation_clips_are_compared_with_their_recordings(tmp_path, heard, da
 def test_sentences_with_data_give_similarity(tmp_path, heard, data):
     (tmp_path / "s.txt").write_text("明天早上见。", "utf-8")
     heard[0] = "明天早上见"
-    other = "heron"  # a man, and the recordings are of the default woman
+    other = "lark"  # a woman, and the recordings are of the default man
     arguments = ["-f", tmp_path / "s.txt", "--lang", "zh", "--data", data, "--speaker", other]
     report = evaluate(tmp_path, *arguments)
     alike = report["similarity"]["low"]

@@ -100,7 +100,7 @@ def test_instructions_name_a_style(instructions, style):
 
 def test_server_sent_events(client, pcm):
     with client.audio.speech.with_streaming_response.create(
-        model="m", voice="alloy", input=TEXT, response_format="pcm", stream_format="sse"
+        model="m", voice="ash", input=TEXT, response_format="pcm", stream_format="sse"
     ) as response:
         *deltas, done = (json.loads(line[6:]) for line in response.iter_lines() if line)
     assert {event["type"] for event in deltas} == {"speech.audio.delta"}
