@@ -21,11 +21,12 @@ _NARROWEST = {"han": 16, "latin": 30}  # columns; an unpunctuated line under thi
 _HEAD = 10  # characters that show what kind of line it is
 
 _NUMERAL = "[0-9０-９一二三四五六七八九十百千零〇两兩]"
-_ORNAMENTS = "-=*_~＊☆★◇◆※"
+_STARS = "*＊☆★◇◆※"
+_ORNAMENTS = "-=_~" + _STARS
 CHAPTER = rf"第 ?{_NUMERAL}{{1,8}} ?(?:部分|[章节節回课課篇卷部集幕])|卷{_NUMERAL}{{1,4}}"
 _HEADING = re.compile(
     rf"\s*(?:#{{1,6}}\s|\||```|\$\$|[{_ORNAMENTS}]{{3}}|(?:{CHAPTER})(?:[\s·：]|$)|【[^】]*】\s*$"
-    r"|\*\*[^*]+\*\*[:：]?\s*$|(?P<mark>[*＊☆★◇◆※])\s+(?P=mark))"
+    rf"|\*\*[^*]+\*\*[:：]?\s*$|(?P<mark>[{_STARS}])\s+(?P=mark))"
 )
 SCENE_BREAK = re.compile(rf"\s*(?:[{_ORNAMENTS}]\s*){{3,}}")
 _ITEM = re.compile(
