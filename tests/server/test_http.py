@@ -25,7 +25,7 @@ def decode(data):
     with av.open(io.BytesIO(data)) as container:
         stream = container.streams.audio[0]
         samples = np.concatenate([frame.to_ndarray()[0] for frame in container.decode(stream)])
-        return stream.codec_context.name, samples.astype(np.float32), stream.rate
+        return stream.codec_context.name, samples.astype(np.float32), stream.codec_context.rate
 
 
 @pytest.mark.parametrize(

@@ -83,7 +83,8 @@ def test_endless_headers_are_refused(server):
 
 
 def test_a_request_that_never_arrives_is_dropped(guarded):
-    head = b"POST /v1/audio/speech HTTP/1.1\r\nAuthorization: Bearer first-secret\r\n"
+    head = b"POST /v1/audio/speech HTTP/1.1\r\nHost: localhost\r\n"
+    head += b"Authorization: Bearer first-secret\r\n"
     starts = [b"", head, head + b"Content-Length: 9\r\n\r\n{"]
     sockets = [guarded.connect() for _ in starts]
     for socket, start in zip(sockets, starts, strict=True):
