@@ -26,6 +26,7 @@ CHINESE_BOOKS = [
     ("卷一·少年游", "卷一,少年游"),
     ("　　他一个人回到了家\n　　母亲正在灯下做饭。", "他一个人回到了家‖母亲正在灯下做饭"),
     ("他走了\n＊　＊　＊\n天亮了。", "他走了‖天亮了"),
+    ("他一个人慢慢地走了\n＊ * ＊\n天亮了。", "他一个人慢慢地走了‖天亮了"),
     ("他叹了口气①。不值得[1]。是吗？²", "他叹了口气‖不值得‖是吗"),
     ("答案选②。面积是5米²。", "答案选,二‖面积是五米的平方"),
     ("“我先说。\n“再说一句。”\n他走了。好。", "我先说‖再说一句‖他走了‖好"),
@@ -69,14 +70,30 @@ ASSISTANTS = [
     ("It is $5 or $10, not $x$.", "It is five dollars or ten dollars, not x"),
     (r"Open C:\times now", "Open C colon backslash times now"),
 ]
+PAGES = [
+    ("他说<b>不行。</b>我就走了。", "他说不行‖我就走了"),
+    ("<h1>渡口</h1><p>天亮了。</p>\n<p>他走了。</p>", "渡口,天亮了‖他走了"),
+    ("<p>He left.</p><p>She stayed.</p>", "He left, She stayed"),
+    ("<ul><li>Tea</li><li>Milk</li></ul>", "Tea, Milk"),
+    ('See <a href="https://a.example/b?c=1" target=_blank>this</a> page.', "See this page"),
+    ('有3个。<span style="font weight is bold and big">5</span>', "有三个‖五"),
+    ("Look<img src='a.png' /> here<!-- to do --> un<i>happy</i> man.", "Look here unhappy man"),
+    ("x<sup>2</sup> is large, he said<sup>12</sup>.", "X squared is large, he said"),
+    ("<ruby>汉<rp>(</rp><rt>hàn</rt><rp>)</rp></ruby>字", "汉字"),
+    ("Use `<div>` or the <span> tag.", "Use div or the span tag"),
+    ("請用<span>標籤。", "請用 span 標籤"),
+    ("Type &lt;table&gt; or <name> now.", "Type table or name now"),
+    ("If x<a and b>c, stop.", "If x is less than a and b is greater than c, stop"),
+]
+DOCUMENTS = CHINESE_BOOKS + ENGLISH_BOOKS + ASSISTANTS + PAGES
 
 
-@pytest.mark.parametrize(("text", "expected"), CHINESE_BOOKS + ENGLISH_BOOKS + ASSISTANTS)
+@pytest.mark.parametrize(("text", "expected"), DOCUMENTS)
 def test_what_is_heard(text, expected):
     assert heard(text) == expected
     assert heard(text.replace("\n", "\r\n")) == expected
 
 
-@pytest.mark.parametrize("text", [text for text, _ in CHINESE_BOOKS + ENGLISH_BOOKS + ASSISTANTS])
+@pytest.mark.parametrize("text", [text for text, _ in DOCUMENTS])
 def test_fragments_give_the_same_sentences(text):
     assert list(FRONT_END.sentences(iter(text))) == list(FRONT_END.sentences([text]))

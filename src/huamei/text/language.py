@@ -5,6 +5,7 @@ from functools import cache
 from typing import Literal
 
 from huamei.errors import OptionError
+from huamei.text.normalize.tags import without_tags
 from huamei.text.tables import HAN_RUN, word_sets
 from huamei.text.units import LANGUAGES, Lang
 
@@ -92,6 +93,7 @@ class Detector:
     @staticmethod
     def _is_english(text: str, runs: list[str]) -> bool | None:
         """None when the text could be either, as digits or a lone name could."""
+        text = without_tags(text)
         words = _WORD.findall(text)
         plain = sum(word.islower() for word in words)
         if runs:  # English that quotes a little Chinese, or else Chinese

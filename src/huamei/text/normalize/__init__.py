@@ -25,6 +25,7 @@ from huamei.text.normalize.kinds import KINDS
 from huamei.text.normalize.latex import strip_latex
 from huamei.text.normalize.markdown import strip_markdown
 from huamei.text.normalize.rules import Grammar, outline
+from huamei.text.normalize.tags import strip_tags
 from huamei.text.normalize.words import words_of
 from huamei.text.units import Lang, Normalized
 
@@ -53,7 +54,7 @@ def normalize(text: str, lang: Lang) -> Normalized:
     source = untouched(text)
     if _is_plain(text):
         return source
-    source = strip_markdown(strip_latex(clean.fold(source)))
+    source = strip_markdown(strip_latex(clean.fold(strip_tags(source))))
     return _spell_out(source if lang == "en" else clean.close_gaps(source), lang)
 
 

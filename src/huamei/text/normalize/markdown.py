@@ -16,7 +16,6 @@ MARKS = r"""(?mx)
                 | [-*+][ ](?:\[[ xX]\][ ])? ){1,4}
   | \[\^\w{1,20}\] | `+ | ~~+ | (?<![\d*])\*\*+ | (?<!\*)\*\*+(?![\d*]) | \\(?=[][*_#`.!()-])
   | (?P<line>:?---+:?|===+|\+\+\++|\#\#+|<<<+|>>>+)
-  | (?P<newline><br[ ]?/?>)
 """
 
 
@@ -35,4 +34,4 @@ def _marks(text: str, offset: int = 0) -> Iterator[Edit]:
             yield from _marks(m[m.lastgroup], first)
             yield last, end, ""
         else:
-            yield start, end, "; " if m["newline"] else " " if m["line"] else ""
+            yield start, end, " " if m["line"] else ""

@@ -122,7 +122,7 @@ def operator(m: Match, say: Words) -> Said:
     zh 5-3=2 -> 五减三等于二
     zh pH<7 -> pH小于七
     en ~20 min -> about twenty minutes
-    en <b> -> b
+    en <name> -> name
     en File > Save -> File, Save
     """
     has_left, has_right = _operands(m)
