@@ -4,8 +4,9 @@ import torch
 from pydantic import ValidationError
 
 from huamei.audio.mel import MelSettings, log_mel
+from huamei.errors import TrainingError
 from huamei.models import attention, syllables
-from huamei.models.families import build
+from huamei.models.families import build, transplant
 from huamei.models.free_running import FreeRunning
 from huamei.models.interface import Batch, Schema
 from huamei.models.mel_critic import MelCritic, MelCriticConfig
@@ -113,6 +114,26 @@ def test_attention_that_wants_to_stay_or_stop_is_still_led_through_every_token(m
         model.decoder.head.bias[0] = stop
         *_, lengths, capped = FreeRunning(model.decoder, 3, 3, 2)(memory, torch.tensor(100))
         assert (lengths[0].tolist(), capped.item()) == ([6] * 8 + ending, False)
+
+
+@pytest.mark.parametrize("name", ["tacotron", "tacotron2"])
+@torch.no_grad()
+def test_a_small_tacotron_hears_each_token_round_its_encoder(name, monkeypatch):
+    model = network(name)
+    monkeypatch.setattr(model.encoder, "forward", lambda *_: 0)
+    first, second = (model.encode(tokens_of(text), (ROW, ROW, ROW)) for text in ("骑马", "骑妈"))
+    changed = (tokens_of("骑马") != tokens_of("骑妈")).any(2)
+    assert changed.any()
+    assert torch.equal((first != second).any(2), changed)
+
+
+@torch.no_grad()
+def test_a_start_may_gain_the_shortcut_unchanged_but_not_lose_it():
+    without, having = network("tacotron2", shortcut=False), network("tacotron2")
+    with pytest.raises(TrainingError, match="shortcut"):
+        transplant(having, without)
+    transplant(without, having)
+    torch.testing.assert_close(having(clip(), 0).made, without(clip(), 0).made)
 
 
 def test_the_schedule_sets_the_frames_of_a_step_and_speaking_keeps_the_last():

@@ -51,6 +51,7 @@ MODELS = {
         **TACOTRONS,
         "encoder": {"phone": 20, "tone": 8, "boundary": 4, "width": 32, "depth": 1, "lstm": 16},
         "location": {"filters": 8},
+        "shortcut": True,
         "postnet": {"width": 16, "depth": 2},
     },
     "fastspeech2": FASTSPEECH,

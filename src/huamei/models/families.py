@@ -83,7 +83,9 @@ def transplant(source: Network, target: Network, donors: Donors | None = None) -
 
     A row that only the target has starts from its donor's, or else keeps its value.
     """
-    state, weights = target.state_dict(), source.state_dict()
+    state = target.state_dict()
+    weights = {key: torch.zeros_like(state[key]) for key in target.additions if key in state}
+    weights |= source.state_dict()
     for key in sorted(state.keys() | weights.keys()):
         table = source.rows.get(key)
         shapes = {key in x and x[key].shape[bool(table) :] for x in (state, weights)}

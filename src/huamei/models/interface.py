@@ -108,6 +108,7 @@ class Network(nn.Module, ABC):
 
     kind: ClassVar[str]  # how the engine runs its graphs
     rows: ClassVar[dict[str, str]] = {}  # state key -> the Schema field that names its rows
+    additions: ClassVar[tuple[str, ...]] = ()  # state keys that a start may lack: 0 does nothing
     replayable: ClassVar[bool] = True  # its work depends only on a batch's shape: see replay.py
     mel_mean: Tensor
     mel_deviation: Tensor

@@ -97,7 +97,8 @@ class PostNet(nn.Module):
 class Tacotron(TacotronBase):
     def __init__(self, config: TacotronConfig, schema: Schema) -> None:
         sizes = config.decoder.query, _outputs(config.encoder), config.decoder.attention
-        super().__init__(config, schema, nn.GRU, Attention(*sizes, config.temperature, 0, 0))
+        attends = Attention(*sizes, config.temperature, 0, 0)
+        super().__init__(config, schema, nn.GRU, attends, config.embedding)
         self.tokens, self.encoder = TokenEmbedding(schema, config.embedding), Encoder(config)
         self.postnet = PostNet(schema.audio.mels, config.postnet)
 

@@ -24,6 +24,10 @@ class EncoderConfig(Config):
     lstm: PositiveInt = 64  # each way
     dropout: float = Field(default=0.1, ge=0, lt=1)
 
+    @property
+    def embedded(self) -> int:
+        return self.phone + self.tone + self.boundary
+
 
 class LocationConfig(Config):
     filters: PositiveInt = 16
@@ -68,8 +72,7 @@ class JoinedEmbedding(nn.Module):
 class Encoder(nn.Module):
     def __init__(self, config: EncoderConfig) -> None:
         super().__init__()
-        inputs = config.phone + config.tone + config.boundary
-        self.blocks = _blocks(inputs, config.depth, nn.ReLU(), config)
+        self.blocks = _blocks(config.embedded, config.depth, nn.ReLU(), config)
         self.lstm = Bidirectional(nn.LSTM, config.width, config.lstm)
 
     def forward(self, x: Tensor, mask: Tensor | None) -> Tensor:
@@ -95,7 +98,8 @@ class Tacotron2(TacotronBase):
     def __init__(self, config: Tacotron2Config, schema: Schema) -> None:
         sizes = config.decoder.query, 2 * config.encoder.lstm, config.decoder.attention
         location = config.location.filters, config.location.kernel
-        super().__init__(config, schema, nn.LSTM, Attention(*sizes, config.temperature, *location))
+        attends = Attention(*sizes, config.temperature, *location)
+        super().__init__(config, schema, nn.LSTM, attends, config.encoder.embedded)
         self.tokens, self.encoder = JoinedEmbedding(schema, config.encoder), Encoder(config.encoder)
         self.postnet = PostNet(schema.audio.mels, config.postnet)
 

@@ -46,6 +46,7 @@ class Limits(Config):
 class TacotronBaseConfig(JudgedConfig):
     decoder: DecoderConfig = DecoderConfig()
     pitch_head: StackConfig = pitch_head.HEAD
+    shortcut: bool = False  # each token's embedding also reaches the decoder, round the encoder
     # From each share of the budget on, the frames that one step makes.
     reduction: tuple[tuple[Share, PositiveInt], ...] = ((0, 6), (0.4, 4), (0.7, 3))
     largest_reduction: PositiveInt = 6  # sizes the output layer
@@ -69,6 +70,7 @@ class TacotronBase(JudgedModel):
 
     kind = "autoregressive"
     rows = embedding.ROWS
+    additions = ("shortcut.weight",)
     replayable = False  # its schedules change the steps
     config: TacotronBaseConfig
     tokens: nn.Module
@@ -82,6 +84,7 @@ class TacotronBase(JudgedModel):
         schema: Schema,
         cell: type[nn.GRU | nn.LSTM],
         attends: attention.Attention,
+        embedded: int,
     ) -> None:
         super().__init__(config, schema)
         mels, largest = schema.audio.mels, config.largest_reduction
@@ -89,6 +92,7 @@ class TacotronBase(JudgedModel):
         self.cast, memory = embedding.Cast(schema), self.decoder.memory
         self.casting = nn.Linear(embedding.MANNER + embedding.TIMBRE, memory, bias=False)
         nn.init.normal_(self.casting.weight, std=0.01)  # so that it does not drown the text
+        self.shortcut = nn.Linear(embedded, memory, bias=False) if config.shortcut else None
         self.melody = pitch_head.PitchHead(schema.audio, memory, config.pitch_head)
         self.register_buffer("reduction", torch.tensor(config.reduction[0][1]))
 
@@ -97,7 +101,9 @@ class TacotronBase(JudgedModel):
     ) -> Tensor:
         """`cast` is prosody, speaker and style."""
         who = self.casting(torch.cat(self.cast(*cast), -1))
-        return self.encoder(self.tokens(tokens), mask) + who[:, None]
+        embedded = self.tokens(tokens)
+        memory = self.encoder(embedded, mask) + who[:, None]
+        return memory + self.shortcut(embedded) if self.shortcut else memory
 
     def forward(self, batch: Batch, progress: float) -> Outcome:
         if self.training:
