@@ -1,6 +1,7 @@
 import random
 import subprocess
 import sys
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
@@ -161,6 +162,16 @@ def test_a_scene_break_is_a_long_pause(voice, ornament, gap):
     plain = voice.say(gap.join(["他走了。", "天亮了。"]), pause=0.2)
     broken = voice.say(gap.join([ornament, "他走了。", ornament, "天亮了。", ornament]), pause=0.2)
     assert broken.duration - plain.duration == pytest.approx(0.8, abs=0.001)
+
+
+def test_a_paused_stream_holds_little_beyond_its_chunk(voice):
+    text = "今天早上我去公园散步，看见很多老人在那里打太极拳，还有几个孩子在放风筝和踢球。"
+    voice.say(text)
+    tracemalloc.start()
+    held = [(tracemalloc.get_traced_memory()[0], x.samples.nbytes) for x in voice.stream(text)]
+    tracemalloc.stop()
+    memory, chunk = np.max(held, 0)
+    assert memory < 3 * chunk
 
 
 def test_what_cannot_be_read_is_reported(voice):

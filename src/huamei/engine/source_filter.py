@@ -41,7 +41,10 @@ class SourceFilter:
         stream, oscillator = Stream(self._graph, threads), self._oscillator(log_f0)
         fed, done, end = 0, 0, len(log_f0)
         past = np.zeros((3, 2 * self._hop), np.float32)  # the windows that reach into the next
-        for mel in mels:
+
+        def push(mel: np.ndarray) -> np.ndarray:
+            """A function, so that a paused stream does not keep its last chunk's filters."""
+            nonlocal fed, done, past
             part = slice(fed, fed := fed + len(mel))
             filters = stream.push(fed == end, mel=mel, log_f0=log_f0[part], voiced=voiced[part])
             count, sound = -(-len(filters[0]) // _BLOCK), []
@@ -51,8 +54,10 @@ class SourceFilter:
                 halves = (x.reshape(-1, self._hop + 1) for x in (gain, angle, hiss))
                 windows = _windows(past, self._filter(pulses, 2 * first, *halves), done == end)
                 sound.append(self._overlap_add(windows)[0 if first else self._hop :])
-                past = windows[-3:]
-            yield np.concatenate(sound)
+                past = windows[-3:].copy()
+            return np.concatenate(sound)
+
+        return map(push, mels)
 
     def _oscillator(self, log_f0: np.ndarray) -> np.ndarray:
         """Phase, frequency, slope and harmonic count, (4, frames + 2): one more at each end."""
