@@ -63,7 +63,7 @@ def evaluate(folder, *arguments):
 def test_sentences_get_a_report_that_stands_alone(tmp_path, heard, capsys):
     file = tmp_path / "sentences.txt"
     file.write_bytes("\ufeff今天天气很好。 \r\n\r\n<b>我们回家</b>\r\n".encode("gb18030"))
-    heard[0] = "今天天氣很好 b 我们会家 b"
+    heard[0] = "今天天氣很好 我们会家"
     report = evaluate(tmp_path, "-f", file, "--lang", "zh", "--encoding", "gb18030")
     scores = report["scores"]["zh"]
     assert [row["text"] for row in scores["details"]] == ["今天天气很好。", "<b>我们回家</b>"]
