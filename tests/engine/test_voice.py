@@ -164,6 +164,11 @@ def test_a_scene_break_is_a_long_pause(voice, ornament, gap):
     assert broken.duration - plain.duration == pytest.approx(0.8, abs=0.001)
 
 
+def test_a_widely_spaced_scene_break_is_not_a_wrapped_line(voice):
+    close, wide = (voice.say(f"他说，\n＊{x}＊{x}＊\n天亮了。") for x in ("　", "　" * 4))
+    assert wide.duration == close.duration
+
+
 def test_a_paused_stream_holds_little_beyond_its_chunk(voice):
     text = "今天早上我去公园散步，看见很多老人在那里打太极拳，还有几个孩子在放风筝和踢球。"
     voice.say(text)

@@ -26,7 +26,7 @@ _ORNAMENTS = "-=_~" + _STARS
 CHAPTER = rf"第 ?{_NUMERAL}{{1,8}} ?(?:部分|[章节節回课課篇卷部集幕])|卷{_NUMERAL}{{1,4}}"
 _HEADING = re.compile(
     rf"\s*(?:#{{1,6}}\s|\||```|\$\$|[{_ORNAMENTS}]{{3}}|(?:{CHAPTER})(?:[\s·：]|$)|【[^】]*】\s*$"
-    rf"|\*\*[^*]+\*\*[:：]?\s*$|[{_STARS}]\s+[{_STARS}]\s+[{_STARS}])"
+    rf"|\*\*[^*]+\*\*[:：]?\s*$|[{_STARS}]\s+[{_STARS}])"
 )
 SCENE_BREAK = re.compile(rf"\s*(?:[{_ORNAMENTS}]\s*){{3,}}")
 _ITEM = re.compile(
